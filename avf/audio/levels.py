@@ -1,0 +1,53 @@
+"""Levels as FaNT measures them, in dB relative to a full-scale square wave."""
+
+import math
+
+import numpy as np
+import soxr
+
+from avf.audio import RATE
+from avf.audio.filters import apply_filter, decibels
+
+TELEPHONE_RATE = 8000
+G712 = (
+    ((0.69529625,), (1.0,)),
+    ((1, 1.9714084, 1), (1, 1.5681495, 0.69044531)),
+    ((1, -1.9930131, 1), (1, -1.797044, 0.8301293)),
+)
+MARGIN_DB = 15.9
+SILENCE_DB = -85.0  # a 16-bit file's dither lies below this
+
+
+def telephone_band(signal: np.ndarray) -> np.ndarray:
+    """The signal at 8 kHz after the G.712 filter."""
+    return apply_filter(soxr.resample(signal, RATE, TELEPHONE_RATE), G712, ring=512)
+
+
+def active_level(signal: np.ndarray, rate: int) -> float:
+    """ITU-T P.56 active speech level; minus infinity for silence."""
+    decay = math.exp(-1 / (0.03 * rate))
+    smoother = ((1 - decay,), (1, -decay))
+    envelope = apply_filter(np.abs(signal), [smoother, smoother], ring=rate // 2)
+    energy = float(np.square(signal, dtype=np.float64).sum())
+    # Spread each peak over the hangover by doubling: the result is a running maximum.
+    reach, hangover = 1, round(0.2 * rate) + 1
+    while reach < hangover:
+        shift = min(reach, hangover - reach)
+        envelope[shift:] = np.maximum(envelope[shift:], envelope[:-shift])
+        reach += shift
+    # P.56's ladder, carried on at both ends for very quiet and for unscaled float recordings.
+    thresholds = 2.0 ** np.arange(-24, 17)
+    active = len(envelope) - np.searchsorted(np.sort(envelope), thresholds)
+    if not active[0]:
+        return -math.inf
+    levels = decibels(energy / active[active > 0])
+    excess = levels - 20 * np.log10(thresholds[active > 0]) - MARGIN_DB
+    crossing = int(np.argmax(excess <= 0))
+    if crossing == 0:
+        return float(levels[0] if excess[0] <= 0 else levels[-1])
+    pair = [crossing, crossing - 1]
+    return float(np.interp(0, excess[pair], levels[pair]))
+
+
+def speech_level(signal: np.ndarray) -> float:
+    return active_level(telephone_band(signal), TELEPHONE_RATE)

@@ -1,0 +1,70 @@
+"""The acoustic contours of prominence, every 10 ms."""
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from avf.audio import FRAME_RATE, RATE
+from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
+from avf.audio.pitch import PitchRange, track_pitch
+
+HOP = RATE // FRAME_RATE
+# ReplayGain's equal-loudness filter at 16 kHz.
+# fmt: off
+EQUAL_LOUDNESS = (
+    high_pass(130, RATE),
+    (
+        (0.44915256608450, -0.14351757464547, -0.22784394429749, -0.01419140100551,
+         0.04078262797139, -0.12398163381748, 0.04097565135648, 0.10478503600251,
+         -0.01863887810927, -0.03193428438915, 0.00541907748707),
+        (1, -0.62820619233671, 0.29661783706366, -0.37256372942400, 0.00213767857124,
+         -0.42029820170918, 0.22199650564824, 0.00613424350682, 0.06747620744683,
+         0.05784820375801, 0.03222754072173),
+    ),
+)
+# fmt: on
+SMOOTHER = np.hanning(9)[1:-1] / 4  # 3 dB down near 10 Hz, and never negative
+EMPHASIS_WINDOW = 640
+RUMBLE_HZ = 60
+FLOOR = 1e-6  # of the mean power
+
+
+def loudness(signal: np.ndarray) -> np.ndarray:
+    """Smoothed power after the equal-loudness filter, in dB."""
+    weighted = apply_filter(signal, EQUAL_LOUDNESS, ring=1024)
+    power = np.convolve(np.square(frames_of(weighted, HOP, HOP)).mean(axis=1), SMOOTHER)[3:-3]
+    return decibels(power + FLOOR * power.mean())
+
+
+def fill_unvoiced(f0: np.ndarray, default: float) -> np.ndarray:
+    """Bridge NaN gaps with a cubic that does not overshoot, and hold the ends."""
+    voiced = np.flatnonzero(np.isfinite(f0))
+    if len(voiced) < 2:
+        return np.full(len(f0), default)
+    frames = np.clip(np.arange(len(f0)), voiced[0], voiced[-1])
+    return PchipInterpolator(voiced, f0[voiced])(frames)
+
+
+def spectral_emphasis(signal: np.ndarray, f0: np.ndarray) -> np.ndarray:
+    """The whole level minus the level below 1.5 f0, in dB."""
+    taper = np.hanning(EMPHASIS_WINDOW).astype(np.float32)
+    spectrum = np.fft.rfft(frames_of(signal, EMPHASIS_WINDOW, HOP) * taper)[: len(f0)]
+    spacing = RATE / EMPHASIS_WINDOW
+    first = int(RUMBLE_HZ / spacing) + 1
+    power = (spectrum.real**2 + spectrum.imag**2)[:, first:]
+    bins = first + np.arange(int(1.5 * f0.max() / spacing) + 2)
+    below = np.clip(1.5 * f0[:, None] / spacing - bins + 0.5, 0, 1)
+    total, low = power.sum(axis=1), (power[:, : len(bins)] * below).sum(axis=1)
+    return decibels(total + FLOOR * total.mean()) - decibels(low + FLOOR * total.mean())
+
+
+def contours(signal: np.ndarray, limits: PitchRange) -> dict[str, np.ndarray]:
+    """Loudness and spectral emphasis in dB, f0 in semitones re 100 Hz, voicing from 0 to 1."""
+    signal = np.pad(signal, (0, -len(signal) % HOP))
+    f0, voicing = track_pitch(signal, limits)
+    f0 = fill_unvoiced(f0, float(np.sqrt(np.prod(limits))))
+    return {
+        "loudness": loudness(signal),
+        "f0": 12 * np.log2(f0 / 100),
+        "voicing": voicing,
+        "emphasis": spectral_emphasis(signal, f0),
+    }

@@ -1,0 +1,1 @@
+"""Manifests, alignments, annotations and media decoding."""

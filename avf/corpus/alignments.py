@@ -1,0 +1,142 @@
+"""Word times from TextGrid, GRID `.align`, HTK `.lab` and CTM files, in seconds."""
+
+import math
+import re
+import shlex
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import median
+
+from praatio import textgrid
+from praatio.utilities.errors import PraatioException
+
+from avf.corpus.words import Word, is_pause
+from avf.errors import AvfError
+from avf.files import read_text, whole_file
+
+TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
+SHORTEST_TYPICAL_WORD = 0.04
+TOLERANCE = 0.06
+Interval = tuple[float, float, str]
+
+
+def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Word]) -> list[int]:
+    """Each word's level. A mark belongs to the word under it, wherever its edges were put."""
+    allowed = "01" if name == "prominence" else "0123"
+    levels = [0] * len(words)
+    starts = [word.start for word in words]
+    for start, end, text in intervals:
+        if is_pause(text):
+            continue
+        if text not in set(allowed):
+            raise AvfError(
+                f"{path}: tier '{name}' has '{text}' at {start:g} s; use 0 to {allowed[-1]}"
+            )
+        near = range(max(bisect_right(starts, start) - 1, 0), bisect_right(starts, end))
+        covered = [
+            i
+            for i in near
+            if start <= (words[i].start + words[i].end) / 2 < end
+            or words[i].start <= (start + end) / 2 < words[i].end
+        ]
+        if not covered and text != "0":
+            raise AvfError(f"{path}: tier '{name}' marks {start:g} s, where there is no word")
+        for i in covered:
+            levels[i] = max(levels[i], int(text))
+    return levels
+
+
+def _read_textgrid(path: Path) -> dict[str, list[Word]]:
+    try:
+        grid = textgrid.openTextgrid(str(path), False, "silence")
+    except UnicodeError:
+        raise AvfError(f"{path}: the encoding is not UTF-8 or UTF-16; save it as UTF-8") from None
+    except (PraatioException, ValueError, IndexError, KeyError) as error:
+        raise AvfError(f"{path}: not a valid TextGrid: {' '.join(str(error).split())}") from None
+    by_owner: dict[str, list[Word]] = {}
+    marks: dict[str, dict[str, list[Interval]]] = {}
+    for tier in grid.tiers:
+        owner, _, name = tier.name.strip().rpartition(" - ")
+        intervals = [(entry[0], entry[-2], entry[-1].strip()) for entry in tier.entries]
+        if name.lower() in ("words", "word") and isinstance(tier, textgrid.IntervalTier):
+            by_owner[owner] = [Word(t, a, b, {}) for a, b, t in intervals if not is_pause(t)]
+        elif re.fullmatch(r"prominence([-_ ].+)?", name.lower()):
+            marks.setdefault(owner, {})[name.lower()] = intervals
+    if not by_owner:
+        raise AvfError(f"{path}: no interval tier 'words' among {', '.join(grid.tierNames)}")
+    for owner, words in by_owner.items():
+        for name, intervals in (marks.get("", {}) | marks.get(owner, {})).items():
+            for word, level in zip(words, _marks(path, name, intervals, words), strict=True):
+                word.levels[name] = level
+    return by_owner
+
+
+def _read_lines(path: Path, kind: str) -> dict[str, list[Word]]:
+    by_owner: dict[str, list[Word]] = {}
+    layout = "recording channel start duration word" if kind == ".ctm" else "start end word"
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        cells = line.split()
+        if not cells or line.lstrip().startswith((";;", "#")) or cells == ["."]:
+            continue
+        try:
+            owner, cells = (cells[0], cells[2:]) if kind == ".ctm" else ("", cells)
+            start, end = (float(cell) / TICKS_PER_SECOND[kind] for cell in cells[:2])
+            end += start if kind == ".ctm" else 0
+            text = shlex.split(" ".join(cells[2:]))[0] if cells[2][0] == '"' else cells[2]
+            if not 0 <= start <= end < math.inf:
+                raise ValueError
+        except (ValueError, IndexError):
+            raise AvfError(
+                f"{path}:{number}: expected '{layout}' with times in order, not '{line[:60]}'"
+            ) from None
+        words = by_owner.setdefault(owner, [])
+        if is_pause(text):
+            continue
+        if words and start < words[-1].end - 0.011:  # CTM times are often rounded to 10 ms
+            raise AvfError(f"{path}:{number}: '{text}' overlaps the word before it")
+        words.append(Word(text, start, end, {}))
+    return by_owner
+
+
+def read_alignment(path: Path) -> dict[str, list[Word]]:
+    """The words of each recording (CTM) or speaker (TextGrid) that the file names."""
+    kind = path.suffix.lower()
+    if kind != ".textgrid" and kind not in TICKS_PER_SECOND:
+        raise AvfError(f"{path}: an alignment is a .TextGrid, .align, .lab or .ctm file")
+    by_owner = _read_textgrid(path) if kind == ".textgrid" else _read_lines(path, kind)
+    lengths = [word.end - word.start for words in by_owner.values() for word in words]
+    if not lengths:
+        raise AvfError(f"{path}: there are no words in it")
+    if median(lengths) < SHORTEST_TYPICAL_WORD:
+        raise AvfError(
+            f"{path}: a typical word lasts {median(lengths):.2g} s, so the times are in the wrong "
+            f"unit; {kind} files count in 1/{TICKS_PER_SECOND.get(kind, 1):,} s"
+        )
+    return by_owner
+
+
+def select_words(
+    path: Path, by_owner: Mapping[str, list[Word]], names: Sequence[str], start: float, end: float
+) -> list[Word]:
+    """The words of the first of `names` that the file has, from `start` to `end`."""
+    owners = [name for name in names if name in by_owner] or list(by_owner)
+    if owners[0] not in names and len(owners) > 1:
+        raise AvfError(f"{path}: has words for '{owners[0]}' and others, but not for '{names[0]}'")
+    words = [w for w in by_owner[owners[0]] if start <= (w.start + w.end) / 2 < end]
+    clock = "word times count from the start of the whole recording"
+    if not words:
+        raise AvfError(f"{path}: no word lies between {start:g} and {end:g} s; {clock}")
+    for word in (words[0], words[-1]):
+        if word.start < start - TOLERANCE or word.end > end + TOLERANCE:
+            raise AvfError(f"{path}: the row's start or end cuts '{word.text}' in two; {clock}")
+    return words
+
+
+def write_textgrid(path: Path, tiers: Mapping[str, Sequence[Interval]], duration: float) -> None:
+    grid = textgrid.Textgrid()
+    end = max([duration, *(interval[1] for tier in tiers.values() for interval in tier)])
+    for name, intervals in tiers.items():
+        grid.addTier(textgrid.IntervalTier(name, list(intervals), 0, end))
+    with whole_file(path) as partial:
+        grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)

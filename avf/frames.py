@@ -1,0 +1,73 @@
+"""Many sequences of feature frames in one array, so that nothing loops over them in Python."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass
+class Frames:
+    """`data` is (frames, dimensions); the sequences follow one another."""
+
+    data: np.ndarray
+    lengths: np.ndarray
+
+    @classmethod
+    def of(cls, sequences: Sequence[np.ndarray]) -> "Frames":
+        return cls(np.concatenate(sequences), np.array([len(s) for s in sequences]))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Frames"]) -> "Frames":
+        return cls(*(np.concatenate([vars(p)[name] for p in parts]) for name in vars(parts[0])))
+
+    @property
+    def starts(self) -> np.ndarray:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def spread(self, per_sequence: np.ndarray) -> np.ndarray:
+        """Each sequence's value, once for each of its frames."""
+        return np.repeat(per_sequence, self.lengths, axis=0)
+
+    def positions(self) -> np.ndarray:
+        return np.arange(self.lengths.sum()) - self.spread(self.starts)
+
+    def like(self, data: np.ndarray) -> "Frames":
+        return Frames(data, self.lengths)
+
+    def split(self) -> list[np.ndarray]:
+        return np.split(self.data, self.starts[1:])
+
+    def select(self, which: np.ndarray) -> "Frames":
+        chosen = Frames(self.data, self.lengths[which])
+        return chosen.like(self.data[chosen.spread(self.starts[which]) + chosen.positions()])
+
+    def stretched(self, shortest: int) -> "Frames":
+        """Slow down the sequences that are shorter than `shortest` by repeating frames."""
+        if self.lengths.min() >= shortest:
+            return self
+        longer = Frames(self.data, np.maximum(self.lengths, shortest))
+        within = (longer.positions() + 0.5) * longer.spread(self.lengths / longer.lengths)
+        return longer.like(self.data[longer.spread(self.starts) + within.astype(int)])
+
+    def means(self) -> np.ndarray:
+        totals = np.add.reduceat(self.data, self.starts)
+        return totals / self.lengths[:, None].astype(totals.dtype)
+
+    def centred(self) -> "Frames":
+        return self.like(self.data - self.spread(self.means()))
+
+    def window(self, lags: Sequence[int], rows: slice = slice(None)) -> np.ndarray:
+        """(frames, lags, dimensions). A sequence's first and last frames stand in beyond it."""
+        first = self.spread(self.starts)[rows, None]
+        last = first + self.spread(self.lengths)[rows, None] - 1
+        wanted = np.arange(len(self.data))[rows, None] + np.array(lags)
+        return self.data.take(np.clip(wanted, first, last), axis=0)
+
+    def deltas(self, reach: int) -> "Frames":
+        """The least-squares slope per frame over `reach` frames on either side."""
+        lags = np.arange(-reach, reach + 1)
+        return self.like((lags / (lags @ lags)).astype(self.data.dtype) @ self.window(list(lags)))
+
+    def with_deltas(self, reach: int) -> "Frames":
+        return self.like(np.hstack([self.data, self.deltas(reach).data]))

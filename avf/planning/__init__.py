@@ -1,0 +1,1 @@
+"""From a config and its corpora to the jobs that Snakemake runs."""

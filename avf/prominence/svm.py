@@ -1,0 +1,95 @@
+"""RBF SVMs with a search over C and γ and calibrated posteriors, for many splits at once.
+
+A split gives each word its inner fold, or `TEST`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from avf.evaluation.metrics import area_under, roc
+from avf.logistic import fit_platt, logits
+from avf.prominence import TEST
+from avf.prominence.solver import decision_path
+
+SEARCH_TOLERANCE = 0.02  # enough to rank the candidates and fit a sigmoid
+BLOCK = 512
+
+
+def squared_distances(features: np.ndarray) -> np.ndarray:
+    """(words, words) in float32. Distances of concatenated features are the sum of their own."""
+    centred = (features - features.mean(axis=0)).astype(np.float32)
+    distances = centred @ centred.T
+    norms = distances.diagonal().copy()
+    for start in range(0, len(norms), BLOCK):
+        block = distances[start : start + BLOCK]
+        block *= -2
+        block += norms
+        block += norms[start : start + BLOCK, None]
+        block.clip(0, np.inf, out=block)
+    return distances
+
+
+def _inner_values(
+    kernel: np.ndarray, labels: np.ndarray, split: np.ndarray, costs: np.ndarray
+) -> np.ndarray:
+    """(costs, words): each training word's decision value from the other inner folds."""
+    values = np.zeros((len(costs), len(labels)), np.float32)
+    for fold in range(split.max() + 1):
+        targets = np.where(labels, 1, -1) * ((split != TEST) & (split != fold))
+        path = decision_path(kernel, targets, costs, tolerance=SEARCH_TOLERANCE)
+        np.copyto(values, path, where=split == fold)
+    return values
+
+
+def _winner(values: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
+    """The (γ, C) indices with the best AUC. The smoothest model wins a tie."""
+    areas = [[area_under(*roc(own, labels)) for own in by_cost] for by_cost in values]
+    gamma, cost = np.unravel_index(np.nan_to_num(areas).argmax(), values.shape[:2])
+    return int(gamma), int(cost)
+
+
+def classify(
+    distances: np.ndarray,
+    labels: np.ndarray,
+    splits: np.ndarray,
+    *,
+    costs: Sequence[float],
+    gammas: Sequence[float],
+    search_split: np.ndarray | None = None,
+) -> np.ndarray:
+    """(splits, words) posterior log odds, each from a model that did not train on that word.
+
+    γ is relative to the mean squared distance. Each split searches within its own training part,
+    unless one `search_split` is given to choose for all of them.
+    """
+    rising, scale = np.sort(costs), max(float(distances.mean(dtype=np.float64)), 1e-12)
+    gammas, kernel = sorted(gammas), np.empty_like(distances)
+
+    def use_gamma(index: int) -> None:
+        np.multiply(distances, np.float32(-gammas[index] / scale), out=kernel)
+        np.exp(kernel.clip(-40, 0, out=kernel), out=kernel)
+
+    searched = splits if search_split is None else search_split[None]
+    values = np.empty((len(searched), len(gammas), len(costs), len(labels)), np.float32)
+    for gamma in range(len(gammas)):
+        use_gamma(gamma)
+        values[:, gamma] = [_inner_values(kernel, labels, split, rising) for split in searched]
+    winners = [
+        _winner(own[..., split != TEST], labels[split != TEST])
+        for own, split in zip(values, searched, strict=True)
+    ]
+    winners *= len(splits) // len(searched)
+    result = np.empty(splits.shape, np.float32)
+    for gamma in sorted({gamma for gamma, _ in winners}):
+        use_gamma(gamma)
+        for index in (i for i, winner in enumerate(winners) if winner[0] == gamma):
+            cost, train = winners[index][1], splits[index] != TEST
+            if search_split is None:
+                inner = values[index, gamma, cost]
+            else:
+                inner = _inner_values(kernel, labels, splits[index], rising[[cost]])[0]
+            outer = decision_path(kernel, np.where(labels, 1, -1) * train, rising[[cost]])[0]
+            sigmoid = fit_platt(inner[train], labels[train])
+            result[index] = logits(np.where(train, inner, outer)[:, None], sigmoid)
+    return result

@@ -1,0 +1,1 @@
+"""Isolated-word recognition with HMMs and stream fusion."""

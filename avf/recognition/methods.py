@@ -1,0 +1,70 @@
+"""The table of recognition methods. Workflow, validation and report all read it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+TUNING_SNRS = (20.0, 10.0, 0.0)  # of white noise, for the weight network
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A stream: its feature sources, and the setting (`tau`, `delay`) that shifts the video."""
+
+    sources: tuple[str, ...]
+    cca: str | None = None
+    mllt: bool = False
+
+    def lags(self, reach: int = 0) -> dict[str, list[int]]:
+        shifts = {"tau": list(range(-reach, reach + 1)), "delay": [-reach]}.get(self.cca or "", [0])
+        return {source: shifts if source == "video" else [0] for source in self.sources}
+
+
+@dataclass(frozen=True)
+class Method:
+    """One stream, or two that the weight network fuses. `robust` makes its own."""
+
+    title: str
+    streams: tuple[str, ...]
+    needs: frozenset[str]
+
+
+_BOTH = ("audio", "video")
+STREAMS = {
+    "audio": Recipe(("audio",)),
+    "video": Recipe(("video",)),
+    "ei": Recipe(_BOTH),
+    "ei_mllt": Recipe(_BOTH, mllt=True),
+    "cca_delay": Recipe(_BOTH, "delay", mllt=True),
+    "cca_window": Recipe(_BOTH, "tau", mllt=True),
+}
+_METHODS = {
+    "audio": ("Audio only", ("audio",)),
+    "video": ("Video only", ("video",)),
+    "ei": ("Early integration", ("ei",)),
+    "ei_mllt": ("Early integration + MLLT", ("ei_mllt",)),
+    "cca_delay": ("CCA, fixed delay", ("cca_delay",)),
+    "cca_window": ("CCA, window", ("cca_window",)),
+    "li": ("Late integration", ("audio", "video")),
+    "two_level": ("Two-level association", ("audio", "cca_window")),
+}
+
+
+def stream_table(features: Iterable[str] = ()) -> dict[str, Recipe]:
+    table = dict(STREAMS)
+    for name in features:
+        table |= {name: Recipe((name,)), f"{name}_ei": Recipe(("audio", name), mllt=True)}
+    return table
+
+
+def method_table(features: Iterable[str] = ()) -> dict[str, Method]:
+    """The built-in methods, and three for each of the user's own features."""
+    entries, streams = dict(_METHODS), stream_table(features)
+    for name in features:
+        entries[name] = (name, (name,))
+        entries[f"{name}_ei"] = (f"{name} + audio, early", (f"{name}_ei",))
+        entries[f"{name}_li"] = (f"{name} + audio, late", ("audio", name))
+    table = {
+        name: Method(title, own, frozenset(_BOTH) & {s for o in own for s in streams[o].sources})
+        for name, (title, own) in entries.items()
+    }
+    return table | {"robust": Method("Robust", ("robust",), frozenset())}

@@ -1,0 +1,99 @@
+"""A stream is a linear projection of windows of features, and word models for the result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from avf.frames import Frames
+from avf.projections import canonical_correlation
+from avf.recognition import hmm
+from avf.recognition.mllt import fit_mllt
+
+CCA_RIDGE = 0.01
+FRAMES_PER_PHONE = 12
+FIT_FRAMES = 60_000  # enough to estimate any projection here
+Sources = Mapping[str, Frames]
+Lags = Mapping[str, list[int]]  # per source, the frames around each moment that the stream sees
+
+
+def _windows(sources: Sources, lags: Lags, rows: slice) -> list[np.ndarray]:
+    windows = [sources[name].window(offsets, rows) for name, offsets in lags.items()]
+    return [window.reshape(len(window), -1) for window in windows]
+
+
+@dataclass
+class Projection:
+    lags: Lags
+    matrix: np.ndarray
+    offset: np.ndarray
+
+    def __call__(self, sources: Sources) -> Frames:
+        frames = sources[next(iter(self.lags))]
+        blocks = [slice(i, i + FIT_FRAMES) for i in range(0, len(frames.data), FIT_FRAMES)]
+        parts = [np.hstack(_windows(sources, self.lags, rows)) @ self.matrix for rows in blocks]
+        return frames.like(np.vstack(parts) - self.offset)
+
+    def then(self, matrix: np.ndarray) -> "Projection":
+        matrix = matrix.astype(np.float32)
+        return Projection(self.lags, self.matrix @ matrix, self.offset @ matrix)
+
+
+@dataclass
+class Stream:
+    projection: Projection
+    models: hmm.WordModels
+
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> "Stream":
+        return cls(Projection(**stored["projection"]), hmm.WordModels(**stored["models"]))
+
+    def score(self, sources: Sources) -> np.ndarray:
+        """Log-likelihood per frame, (tokens, words)."""
+        return hmm.score(self.models, self.projection(sources))
+
+
+def standardised_sample(sources: Sources, lags: Lags) -> tuple[Projection, np.ndarray, slice]:
+    """The projection that standardises the windows, a sample of its output, and the rows used."""
+    rows = slice(None, None, len(sources[next(iter(lags))].data) // FIT_FRAMES + 1)
+    sample = np.hstack(_windows(sources, lags, rows))
+    scale, mean = 1 / (sample.std(axis=0) + 1e-6), sample.mean(axis=0)
+    return Projection(lags, np.diag(scale), mean * scale), (sample - mean) * scale, rows
+
+
+def fit_stream(
+    sources: Sources,
+    labels: np.ndarray,
+    states: np.ndarray,
+    *,
+    lags: Lags,
+    cca: bool = False,
+    mllt: bool = False,
+    mixtures: int = 3,
+) -> Stream:
+    """With `cca`, the first source and the rest are replaced by their canonical variates."""
+    projection, sample, _ = standardised_sample(sources, lags)
+    if cca:
+        first, offsets = next(iter(lags.items()))
+        x, y = np.hsplit(sample, [len(offsets) * sources[first].data.shape[1]])
+        for_x, for_y, _ = canonical_correlation(x, y, ridge=CCA_RIDGE)
+        blocks = [[for_x, np.zeros_like(for_x)], [np.zeros_like(for_y), for_y]]
+        projection = projection.then(np.block(blocks))
+    trainer = hmm.Trainer(projection(sources), labels, states)
+    models = trainer.fit(mixtures=mixtures)
+    if mllt:
+        transform, models = fit_mllt(trainer, models)
+        projection = projection.then(transform.T)
+    return Stream(projection, models)
+
+
+def state_counts(
+    phones: list[int] | None, lengths: np.ndarray, labels: np.ndarray, words: int, per_phone: int
+) -> np.ndarray:
+    """States in proportion to each word's phones, guessed from its typical length if unknown."""
+    if phones is None:
+        typical = [np.median(own if len(own := lengths[labels == w]) else lengths) for w in range(words)]
+        phones = np.clip(np.round(np.array(typical) / FRAMES_PER_PHONE), 1, 20).astype(int).tolist()
+    # A word of one phone still has a way in and a way out.
+    return per_phone * np.maximum(phones, 2)

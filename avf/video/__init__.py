@@ -1,0 +1,3 @@
+"""From grey frames to mouth regions and their appearance."""
+
+MAX_DCT_SIZE = 64

@@ -1,0 +1,120 @@
+"""One utterance's frames in, its mouth track out, under any framing."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from avf.errors import ClipError
+from avf.video import MAX_DCT_SIZE
+from avf.video.corners import track_corners
+from avf.video.faces import Detector
+from avf.video.regions import MOUTH_SIDE, Regions, cut_square
+from avf.video.tracking import track_face, track_from_landmarks
+
+LIP_SIDE = 32
+BLOCK_BYTES = 300e6  # frames held at once
+
+
+@dataclass
+class MouthTrack:
+    """Per frame: time, small lip image, the mouth's lowest DCT coefficients, nose x and y.
+
+    Frames where `match` is 0 had no face, and are bridged from their neighbours.
+    """
+
+    times: np.ndarray
+    lips: np.ndarray
+    dct: np.ndarray
+    nose: np.ndarray
+    match: np.ndarray
+
+
+@cache
+def _dct_basis(side: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    pairs = sorted(np.ndindex(count, count), key=lambda p: (p[0] ** 2 + p[1] ** 2, p))[:count]
+    basis = np.cos(np.pi * np.outer(np.arange(np.max(pairs) + 1), np.arange(side) + 0.5) / side)
+    basis /= np.linalg.norm(basis, axis=1, keepdims=True)
+    return basis.astype(np.float32), np.array(pairs).T
+
+
+def lowest_dct(images: np.ndarray, count: int) -> np.ndarray:
+    """(images, count) coefficients of the orthonormal 2-D DCT, by rising spatial frequency."""
+    basis, (rows, columns) = _dct_basis(images.shape[-1], count)
+    return (basis @ images.astype(np.float32) @ basis.T)[:, rows, columns]
+
+
+def _bridge(times: np.ndarray, found: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Values for all frames from those of the found ones, along straight lines."""
+    if found.all():
+        return values
+    position = np.interp(times, times[found], np.arange(len(values)))
+    share = (position % 1).reshape(-1, *[1] * (values.ndim - 1))
+    before, after = values[np.floor(position).astype(int)], values[np.ceil(position).astype(int)]
+    return ((1 - share) * before + share * after).astype(values.dtype)
+
+
+class MouthTracker:
+    """Takes frames one by one, and keeps only a block of them in memory."""
+
+    def __init__(
+        self,
+        framing: str,
+        detector: Detector | None = None,
+        landmarks: np.ndarray | None = None,
+        landmark_time: float = 0.0,
+    ) -> None:
+        self._framing, self._detector = framing, detector
+        self._landmarks, self._landmark_time = landmarks, landmark_time
+        self._times: list[float] = []
+        self._block: list[np.ndarray] = []
+        self._mouths: list[np.ndarray] = []
+        self._regions: list[Regions] = []
+
+    def add(self, time: float, frame: np.ndarray) -> None:
+        # Given landmarks anchor the whole utterance, so it cannot be split.
+        if len(self._block) * frame.size > BLOCK_BYTES and self._landmarks is None:
+            self._flush()
+        self._times.append(time)
+        self._block.append(frame)
+
+    def _flush(self) -> None:
+        frames, times = self._block, np.array(self._times[-len(self._block) :])
+        if self._framing == "cropped":
+            regions = Regions.empty(len(frames))
+            regions.match[:] = 1
+            size = (MOUTH_SIDE, MOUTH_SIDE)
+            self._mouths += [cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames]
+        else:
+            if self._framing == "mouth":
+                regions = track_corners(frames, times, self._landmarks)
+            elif self._landmarks is not None:
+                regions = track_from_landmarks(frames, times, self._landmarks, self._landmark_time)
+            else:
+                assert self._detector
+                regions = track_face(frames, times, self._detector)
+            for i in np.flatnonzero(regions.match):
+                self._mouths.append(cut_square(frames[i], regions.centre[i], regions.across[i]))
+        self._regions.append(regions)
+        self._block = []
+
+    def finish(self) -> MouthTrack:
+        if not self._block:
+            raise ClipError("the video has no frame in the utterance's time")
+        self._flush()
+        if not self._mouths:
+            raise ClipError(f"no {self._framing} was found in any frame")
+        times = np.array(self._times)
+        match = np.concatenate([regions.match for regions in self._regions])
+        found = match > 0
+        head = np.concatenate([regions.head for regions in self._regions])[found]
+        size = (LIP_SIDE, LIP_SIDE)
+        lips = np.array([cv2.resize(m, size, interpolation=cv2.INTER_AREA) for m in self._mouths])
+        return MouthTrack(
+            times,
+            _bridge(times, found, lips),
+            _bridge(times, found, lowest_dct(np.array(self._mouths), MAX_DCT_SIZE)),
+            _bridge(times, found, np.c_[head.real, head.imag].astype(np.float32)),
+            match.astype(np.float32),
+        )
