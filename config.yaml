@@ -1,0 +1,55 @@
+# As it stands, this runs both studies on a synthetic demo corpus. To use your own recordings,
+# name a manifest as `corpus`, and delete the study that you do not need.
+# Paths are relative to this file. A key that is left out takes its default.
+
+output: results # where everything goes
+seed: 0 # every random choice follows from it
+protocol: held_out # or published, which tunes on the test data as the papers did
+# face_model: yunet.onnx # left out, YuNet is downloaded once, when first needed
+
+# aligner: # for rows that have a transcript and no alignment
+#   dictionary: words.dict # more pronunciations: a word and its phones on each line
+#   model: my-model # a pocketsphinx acoustic model's folder, for another language
+
+report:
+  media: true # false leaves out faces and voices, for a report that you pass on
+
+recognition:
+  corpus: demo # or a manifest, such as corpus.csv
+  # vocabulary: [yes, no] # each aligned word in it is a token; left out, each row's label is
+  framing: face # mouth: the lower face only; cropped: already a lip region
+  split: speakers # utterances: the same speakers train and test; manifest: the fold column
+  folds: 4 # no more than there are speakers, when splitting by speaker
+  noises: [white, babble] # white, pink, car, f16, factory, operations, babble or audio files
+  snrs: [20, 10, 0] # dB; clean speech is always included
+  tau: [0, 2, 5] # frames of video on either side; one value (default 5) trains faster
+  # methods: [audio, video, li, two_level, robust] # default: all that the corpus allows
+  # speakers: [s01, s02, s03, s04] # default: all
+  # features: {hubert: {rate: 50}} # your own: a manifest column of .npy files, and their rate
+  # padding: 0.04 # seconds kept on either side of a word
+  # cepstra: 12 # MFCCs, before deltas
+  # lip_components: 12 # principal components of the lip images, before deltas
+  # states_per_phone: 3 # fewer for very fast speech
+  # lexicon: words.dict # phones of your words; if one is unknown, lengths set the states
+  # mixtures: 3 # Gaussians a state; more need more training tokens
+  # delay: 4 # frames by which cca_delay's video is earlier
+  # hidden_units: 5 # of the weight network
+  # inner_folds: 3 # for all tuning within a training part
+  # final_model: true # false saves its training time, but `avf recognize` needs it
+  demo: {speakers: 8, words: 10, takes: 3} # the size of `corpus: demo`
+
+prominence:
+  corpus: demo # or a manifest whose TextGrids have prominence tiers
+  split: utterances # each speaker alone; speakers or manifest: shared classifiers
+  repeats: 5 # random splits; the paper's 30 is the default
+  noises: [car]
+  snrs: [10, 0, -10]
+  # framing, folds, methods, speakers, features, inner_folds and final_model are as above.
+  # test_share: 0.25 # of each random split
+  # min_kappa: 0.5 # speakers whose annotators agree less are left out
+  # c: [1, 8, 64] # the SVMs' search; time grows with each value
+  # gamma: [0.125, 0.5, 2] # over the mean squared distance
+  # dct_size: 20 # mouth DCT coefficients
+  # audio_contour: 10 # DCT coefficients of each word's acoustic contours
+  # video_contour: 7 # and of its visual ones
+  demo: {speakers: 3, sentences: 60}

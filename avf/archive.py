@@ -6,8 +6,7 @@ Records are written and read one at a time, so memory does not grow with the fil
 
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
@@ -19,16 +18,13 @@ from avf.files import whole_file
 INDEX = "index.json"
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[Callable[[str, Any], None]]:
-    """Yield a function that adds a record."""
-    index: dict[str, Any] = {}
+def save(path: Path, records: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> None:
     with whole_file(path) as partial, zipfile.ZipFile(partial, "w") as file:
 
         def encode(value: Any) -> Any:
             if isinstance(value, np.ndarray):
                 name = f"{len(file.filelist)}.npy"
-                with file.open(name, "w", force_zip64=True) as member:
+                with file.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
                     np.lib.format.write_array(member, value, allow_pickle=False)
                 return {"array": name}
             if is_dataclass(value):
@@ -39,14 +35,9 @@ def writing(path: Path) -> Iterator[Callable[[str, Any], None]]:
                 return [encode(item) for item in value]
             return value.item() if isinstance(value, np.generic) else value
 
-        yield lambda name, value: index.update({name: encode(value)})
+        pairs = records.items() if isinstance(records, Mapping) else records
+        index = {name: encode(value) for name, value in pairs}
         file.writestr(zipfile.ZipInfo(INDEX), json.dumps(index))
-
-
-def save(path: Path, records: Mapping[str, Any]) -> None:
-    with writing(path) as add:
-        for name, value in records.items():
-            add(name, value)
 
 
 class Archive(Mapping[str, Any]):

@@ -47,6 +47,13 @@ def write_text(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8", newline="")
 
 
+def write_new(path: Path, text: str) -> None:
+    """For files that users go on to edit: another content is never replaced."""
+    if path.exists() and path.read_bytes() != text.encode():
+        raise AvfError(f"{path} exists already; move it or choose another name")
+    write_text(path, text)
+
+
 def spreadsheet_safe(cell: object) -> object:
     """Keep a spreadsheet from running text as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

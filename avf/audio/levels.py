@@ -5,7 +5,7 @@ import math
 import numpy as np
 import soxr
 
-from avf.audio import RATE
+from avf.rates import RATE
 from avf.audio.filters import apply_filter, decibels
 
 TELEPHONE_RATE = 8000

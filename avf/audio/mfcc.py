@@ -1,10 +1,8 @@
 """Mel cepstra: 25 ms windows every 10 ms. Arrays are (frames, dimensions)."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from avf.audio import FRAME_RATE, RATE
+from avf.rates import FRAME_RATE, RATE
 from avf.audio.filters import frames_of
 
 WINDOW = 400
@@ -28,23 +26,15 @@ def mel_bank(band: float) -> np.ndarray:
     return (bank / bank.max(axis=1, keepdims=True) * emphasis).T.astype(np.float32)
 
 
-def mel_power(signal: np.ndarray, bank: np.ndarray) -> np.ndarray:
+def log_mel(signal: np.ndarray, bank: np.ndarray) -> np.ndarray:
+    """Log band powers, independent of the recording's gain."""
     spectrum = np.fft.rfft(frames_of(signal, WINDOW, RATE // FRAME_RATE) * TAPER, FFT_SIZE)
-    return (spectrum.real**2 + spectrum.imag**2) @ bank
-
-
-def log_mel(power: np.ndarray) -> np.ndarray:
-    """Independent of the recording's gain."""
+    power = (spectrum.real**2 + spectrum.imag**2) @ bank
     return np.log(power / (power.mean() + 1e-30) + FLOOR)
 
 
-@lru_cache(maxsize=8)
-def _cosines(bands: int, order: int) -> np.ndarray:
+def cepstra(log_bands: np.ndarray, *, order: int = 12) -> np.ndarray:
+    """Coefficients 0 (energy) to `order`."""
+    bands = log_bands.shape[1]
     angles = np.pi * np.outer(np.arange(bands) + 0.5, np.arange(order + 1)) / bands
-    return (np.cos(angles) * np.sqrt(2 / bands)).astype(np.float32)
-
-
-def cepstra(power: np.ndarray, *, order: int = 12) -> np.ndarray:
-    """Coefficients 0 (energy) to `order`, less their mean."""
-    coefficients = log_mel(power) @ _cosines(power.shape[1], order)
-    return coefficients - coefficients.mean(axis=0)
+    return log_bands @ (np.cos(angles) * np.sqrt(2 / bands)).astype(np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avf.audio import RATE
+from avf.rates import RATE
 from avf.audio.filters import decibels, fast_length
 from avf.audio.levels import SILENCE_DB, TELEPHONE_RATE, telephone_band
 from avf.audio.spectra import density

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import soxr
 
-from avf.audio import FRAME_RATE, RATE
+from avf.rates import FRAME_RATE, RATE
 from avf.audio.filters import apply_filter, fast_length, frames_of, high_pass
 
 WORK_RATE = 4000

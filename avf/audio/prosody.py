@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from avf.audio import FRAME_RATE, RATE
+from avf.rates import FRAME_RATE, RATE
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
 from avf.audio.pitch import PitchRange, track_pitch
 

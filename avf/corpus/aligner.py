@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from pocketsphinx import Decoder
 
-from avf.audio import FRAME_RATE, RATE
+from avf.rates import FRAME_RATE, RATE
 from avf.corpus.lexicon import english_model_folder
 from avf.corpus.words import Word
 from avf.errors import AvfError, ClipError

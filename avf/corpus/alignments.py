@@ -17,7 +17,6 @@ from avf.files import read_text, whole_file
 
 TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
 SHORTEST_TYPICAL_WORD = 0.04
-TOLERANCE = 0.06
 Interval = tuple[float, float, str]
 
 
@@ -114,23 +113,6 @@ def read_alignment(path: Path) -> dict[str, list[Word]]:
             f"unit; {kind} files count in 1/{TICKS_PER_SECOND.get(kind, 1):,} s"
         )
     return by_owner
-
-
-def select_words(
-    path: Path, by_owner: Mapping[str, list[Word]], names: Sequence[str], start: float, end: float
-) -> list[Word]:
-    """The words of the first of `names` that the file has, from `start` to `end`."""
-    owners = [name for name in names if name in by_owner] or list(by_owner)
-    if owners[0] not in names and len(owners) > 1:
-        raise AvfError(f"{path}: has words for '{owners[0]}' and others, but not for '{names[0]}'")
-    words = [w for w in by_owner[owners[0]] if start <= (w.start + w.end) / 2 < end]
-    clock = "word times count from the start of the whole recording"
-    if not words:
-        raise AvfError(f"{path}: no word lies between {start:g} and {end:g} s; {clock}")
-    for word in (words[0], words[-1]):
-        if word.start < start - TOLERANCE or word.end > end + TOLERANCE:
-            raise AvfError(f"{path}: the row's start or end cuts '{word.text}' in two; {clock}")
-    return words
 
 
 def write_textgrid(path: Path, tiers: Mapping[str, Sequence[Interval]], duration: float) -> None:

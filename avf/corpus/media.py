@@ -12,10 +12,10 @@ import soxr
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from avf.audio import RATE
+from avf.rates import RATE
+from avf.corpus import LONGEST_SIDE
 from avf.errors import ClipError
 
-LONGEST_SIDE = 960  # larger frames are shrunk while decoding
 MISSING_TAIL = 0.25  # seconds that a stream may fall short of its header
 Span = tuple[float, float]
 
@@ -163,17 +163,13 @@ def read_all_sound(path: str) -> np.ndarray:
     return next(read_sound(path, [(0, probe(path).duration)]))[1]
 
 
-def shrink_factor(width: int, height: int) -> float:
-    return min(1.0, LONGEST_SIDE / max(width, height))
-
-
 def read_frames(path: str, until: float = math.inf) -> Iterator[tuple[float, np.ndarray]]:
     """Yield (time, upright grey frame) in order of time."""
     with _opened(path) as file:
         stream = _picture(file)
         if stream is None:
             raise ClipError(f"{Path(path).name} has no picture")
-        shrink = shrink_factor(stream.width, stream.height)
+        shrink = min(1.0, LONGEST_SIDE / max(stream.width, stream.height, 1))
         aspect = float(stream.sample_aspect_ratio or 1)
         stretch = aspect if abs(aspect - 1) > 0.15 else 1  # anamorphic video
         size = round(stream.width * shrink * stretch), round(stream.height * shrink)

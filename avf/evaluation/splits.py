@@ -56,3 +56,19 @@ def inner_units(
     """Inner folds imitate the outer test: whole speakers, if that has `unseen` ones."""
     by_speaker = linked_units(speakers, units)
     return by_speaker if unseen and len(set(by_speaker)) >= folds else units
+
+
+def untrainable(
+    classes: Sequence[str], labels: Sequence[int], fold_of: Sequence[str], folds: Sequence[str]
+) -> list[str]:
+    """A problem for each class that some fold's training part lacks."""
+    found: list[set[str]] = [set() for _ in classes]
+    for label, fold in zip(labels, fold_of, strict=True):
+        found[label].add(fold)
+    problems = []
+    for name, own in zip(classes, found, strict=True):
+        if not own:
+            problems.append(f"'{name}' never occurs in the corpus")
+        elif len(own) == 1 and own <= set(folds):
+            problems.append(f"'{name}' occurs only in fold {min(own)}, whose training part lacks it")
+    return problems

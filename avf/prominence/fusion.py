@@ -18,7 +18,7 @@ def product(posteriors: Sequence[np.ndarray], prior: np.ndarray) -> np.ndarray:
     return evidence(posteriors, prior) + prior
 
 
-def weighted(audio: np.ndarray, video: np.ndarray, rest: np.ndarray, weight: float) -> np.ndarray:
+def weighted(audio: np.ndarray, video: np.ndarray, rest: np.ndarray, weight: float | np.ndarray) -> np.ndarray:
     """`audio` and `video` are evidence; `rest` is the prior and any joint evidence."""
     return weight * audio + (1 - weight) * video + rest
 

@@ -5,21 +5,34 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from avf.audio import FRAME_RATE
+from avf.rates import FRAME_RATE
 from avf.frames import Frames
 from avf.projections import principal_components
+from avf.recognition.sources import Timed
+from avf.video.brightness import balance_brightness
 
 PCA_FRAMES = 12_000
-Timed = tuple[np.ndarray, np.ndarray]  # seconds from the token's start, and a frame for each
 
 
-def fit_components(tokens: Sequence[np.ndarray], count: int) -> np.ndarray:
-    """Principal components of (frames, dimensions) arrays, each less its own mean."""
-    return principal_components(Frames.of(tokens).centred().data, count).astype(np.float32)
+def _vectors(frames: np.ndarray) -> np.ndarray:
+    """Images (frames, height, width) are balanced and flattened; vectors stay as they are."""
+    return balance_brightness(frames).reshape(len(frames), -1) if frames.ndim == 3 else frames
 
 
-def pca_sample(tokens: Sequence[Timed]) -> Sequence[Timed]:
-    return tokens[:: sum(len(times) for times, _ in tokens) // PCA_FRAMES + 1]
+def fit_components(tokens: Sequence[Timed], count: int) -> np.ndarray:
+    """Principal components of the frames, each less its token's mean."""
+    sample = tokens[:: sum(len(times) for times, _ in tokens) // PCA_FRAMES + 1]
+    centred = Frames.of([_vectors(frames) for _, frames in sample]).centred()
+    return principal_components(centred.data, count).astype(np.float32)
+
+
+def project(tokens: Sequence[Timed], lengths: Sequence[int], components: np.ndarray) -> Frames:
+    return Frames.of(
+        [
+            at_audio_rate(times, _vectors(frames) @ components, length)
+            for (times, frames), length in zip(tokens, lengths, strict=True)
+        ]
+    )
 
 
 def at_audio_rate(times: np.ndarray, values: np.ndarray, length: int) -> np.ndarray:

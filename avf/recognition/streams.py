@@ -89,7 +89,7 @@ def fit_stream(
 
 
 def state_counts(
-    phones: list[int] | None, lengths: np.ndarray, labels: np.ndarray, words: int, per_phone: int
+    lengths: np.ndarray, labels: np.ndarray, words: int, *, phones: list[int] | None, per_phone: int
 ) -> np.ndarray:
     """States in proportion to each word's phones, guessed from its typical length if unknown."""
     if phones is None:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from avf.video.regions import Regions, balance_brightness, smooth_over_time
+from avf.video.brightness import balance_brightness
+from avf.video.regions import Regions, smooth_over_time
 
 WORK_WIDTH = 128
 MOUTH_SQUARE = 1.6  # in mouth widths

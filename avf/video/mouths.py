@@ -67,6 +67,7 @@ class MouthTracker:
     ) -> None:
         self._framing, self._detector = framing, detector
         self._landmarks, self._landmark_time = landmarks, landmark_time
+        self._fault: ClipError | None = None
         self._times: list[float] = []
         self._block: list[np.ndarray] = []
         self._mouths: list[np.ndarray] = []
@@ -75,7 +76,10 @@ class MouthTracker:
     def add(self, time: float, frame: np.ndarray) -> None:
         # Given landmarks anchor the whole utterance, so it cannot be split.
         if len(self._block) * frame.size > BLOCK_BYTES and self._landmarks is None:
-            self._flush()
+            try:
+                self._flush()
+            except ClipError as error:  # this utterance's fault, not the whole recording's
+                self._fault, self._block = error, []
         self._times.append(time)
         self._block.append(frame)
 
@@ -100,6 +104,8 @@ class MouthTracker:
         self._block = []
 
     def finish(self) -> MouthTrack:
+        if self._fault:
+            raise self._fault
         if not self._block:
             raise ClipError("the video has no frame in the utterance's time")
         self._flush()

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from avf.video.brightness import balance_brightness
+
 MOUTH_SIDE = 100
 
 
@@ -36,16 +38,6 @@ def cut_square(frame: np.ndarray, centre: complex, across: complex) -> np.ndarra
     return cv2.warpAffine(
         frame, matrix, (MOUTH_SIDE, MOUTH_SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE
     )
-
-
-def balance_brightness(images: np.ndarray) -> np.ndarray:
-    """Remove each image's left-to-right ramp, then give it mean 0 and variance 1."""
-    images = images.astype(np.float32)
-    ramp = np.linspace(-1, 1, images.shape[-1], dtype=np.float32)
-    columns = images.mean(axis=-2, keepdims=True)
-    slope = (columns @ ramp)[..., None] / (ramp @ ramp)
-    images -= columns.mean(axis=-1, keepdims=True) + slope * ramp
-    return images / (np.sqrt(np.square(images).mean(axis=(-2, -1), keepdims=True)) + 1e-3)
 
 
 def peak_offset(before: float, peak: float, after: float) -> float:

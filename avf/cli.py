@@ -1,0 +1,156 @@
+"""The commands that people type. Each imports what it needs, so that `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from avf import __version__
+from avf.errors import AvfError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+importers = typer.Typer(no_args_is_help=True, help="Make a manifest from a folder of recordings.")
+app.add_typer(importers, name="import")
+
+Config = Annotated[Path, typer.Argument(help="A config file.")]
+Folder = Annotated[Path, typer.Argument(help="The folder to search, with its subfolders.")]
+Manifest = Annotated[Path, typer.Option("--output", "-o", help="The manifest to write.")]
+Results = Annotated[Path, typer.Argument(help="A run's output folder, or its models folder.")]
+Model = Annotated[Path | None, typer.Option(help="A pocketsphinx acoustic model's folder.")]
+Dictionary = Annotated[Path | None, typer.Option(help="Pronunciations: a word and its phones a line.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"avf {__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Start with the demo: avf init study && avf run study/config.yaml")
+def root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Audio-visual speech fusion: word recognition and word prominence in noise."""
+
+
+@app.command(epilog="Example: avf init study")
+def init(folder: Annotated[Path, typer.Argument(help="Made if it is not there.")]) -> None:
+    """Write a commented config that runs the demo."""
+    import shlex
+
+    from avf.files import read_text, write_new
+    from avf.launch import bundled
+
+    path = folder / "config.yaml"
+    write_new(path, read_text(bundled("config.yaml")))
+    print(f"Wrote {path}. Next: avf run {shlex.quote(str(path))}")
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    epilog="\b\nExamples:\n  avf run config.yaml\n  avf run config.yaml --output trial --dry-run\n"
+    "  avf run config.yaml --profile slurm",
+)
+def run(
+    context: typer.Context,
+    config: Config,
+    output: Annotated[Path | None, typer.Option(help="In place of the config's output folder.")] = None,
+) -> None:
+    """Run the grid and write tables and a report.
+
+    Only what changed runs again. Options after CONFIG go to Snakemake.
+    """
+    from avf.launch import run_workflow
+
+    if not run_workflow(config, output, context.args):
+        raise typer.Exit(1)
+
+
+@app.command(epilog="Example: avf check config.yaml")
+def check(
+    config: Config,
+    quick: Annotated[bool, typer.Option("--quick", help="Read headers only; decode nothing.")] = False,
+) -> None:
+    """List every problem in a config and its corpus."""
+    from avf.commands.check import check_config
+
+    check_config(config, quick=quick)
+
+
+@importers.command(epilog="Example: avf import grid ~/grid -o grid.csv")
+def grid(folder: Folder, output: Manifest) -> None:
+    """From an unpacked GRID download."""
+    from avf.corpus.importers import import_grid, write_manifest
+
+    print(write_manifest(output, *import_grid(folder)))
+
+
+@importers.command(
+    epilog="\b\nExamples:\n  avf import files clips --pattern '{label}_{speaker}_{take}.wav' -o corpus.csv\n"
+    "  avf import files clips --pattern '{speaker}/{sentence}.mp4' -o corpus.csv"
+)
+def files(
+    folder: Folder,
+    pattern: Annotated[str, typer.Option(help="A file's path; each {name} becomes a column.")],
+    output: Manifest,
+) -> None:
+    """From file names.
+
+    A TextGrid, .align, .lab or .ctm file of the same name becomes the row's alignment, and a
+    .txt file its transcript.
+    """
+    from avf.corpus.importers import import_files, write_manifest
+
+    print(write_manifest(output, *import_files(folder, pattern)))
+
+
+@app.command(epilog="Example: avf align corpus.csv -o alignments")
+def align(
+    manifest: Annotated[Path, typer.Argument(help="A manifest with a transcript column.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for <id>.TextGrid.")],
+    model: Model = None,
+    dictionary: Dictionary = None,
+) -> None:
+    """Find the word times of a manifest's transcripts."""
+    from avf.commands.align import align_manifest
+
+    align_manifest(manifest, output, model and str(model), dictionary and str(dictionary))
+
+
+@app.command(epilog="Example: avf recognize results take1.mp4 take2.wav")
+def recognize(
+    results: Results, clips: Annotated[list[Path], typer.Argument(help="Recordings of one word each.")]
+) -> None:
+    """Recognise new one-word recordings. Prints CSV."""
+    from avf.commands.apply import print_words
+
+    print_words(results, clips)
+
+
+@app.command(
+    epilog="\b\nExamples:\n  avf prominence results clip.mp4 --transcript 'Place green in B 1.'\n"
+    "  avf prominence results clip.mp4 --alignment clip.TextGrid -o scored.TextGrid"
+)
+def prominence(
+    results: Results,
+    clip: Annotated[Path, typer.Argument(help="A recording of one utterance.")],
+    transcript: Annotated[str | None, typer.Option(help="The words spoken.")] = None,
+    alignment: Annotated[Path | None, typer.Option(help="Their times, if you have them.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A TextGrid to write.")] = None,
+    model: Model = None,
+    dictionary: Dictionary = None,
+) -> None:
+    """Rate each word's prominence. Prints CSV."""
+    from avf.commands.apply import print_prominence
+
+    print_prominence(results, clip, output, transcript=transcript, alignment=alignment, model=model, dictionary=dictionary)
+
+
+def main() -> None:
+    try:
+        app()
+    except (AvfError, OSError) as error:
+        from avf.terminal import describe_error
+
+        sys.exit(describe_error(error))

@@ -1,0 +1,156 @@
+"""A manifest row checked against its files' headers, and what the media steps need to know of it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from avf.corpus import LONGEST_SIDE
+from avf.corpus.manifest import Row
+from avf.corpus.words import TOLERANCE, Word, select_words, spoken_words
+from avf.errors import AvfError, ClipError
+from avf.planning.facts import Facts
+from avf.planning.jobs import Source
+
+MAX_SECONDS = 600
+MAX_SIDE = 8192
+LENGTH_MISMATCH = 0.15  # seconds between separate audio and video
+
+
+@dataclass
+class Clip:
+    """`start` and `end` are on the recording's clock; `words` count from `start`."""
+
+    row: Row
+    start: float
+    end: float
+    sound: Source | None
+    video: Source | None
+    rate: int
+    shrink: float
+    words: list[Word] | None = None
+    transcript: list[str] | None = None
+
+    @property
+    def modalities(self) -> set[str]:
+        present = {"audio": self.sound, "video": self.video} | self.row.features
+        return {name for name, file in present.items() if file}
+
+    @property
+    def texts(self) -> list[str]:
+        return [word.text for word in self.words] if self.words else self.transcript or []
+
+    def for_sound(self) -> dict[str, Any]:
+        offset = self.row.audio_offset or 0
+        span = [self.start - offset, self.end - offset]
+        return {"id": self.row.id, "file": self.sound, "channel": self.row.channel, "span": span}
+
+    def for_track(self) -> dict[str, Any]:
+        row = self.row
+        return {
+            "id": row.id,
+            "file": self.video,
+            "span": [self.start, self.end],
+            "landmarks": row.landmarks and [self.shrink * x for x in row.landmarks],
+            "landmark_time": max((row.landmark_time or 0) - self.start, 0),
+        }
+
+    def for_study(self, **more: Any) -> dict[str, Any]:
+        words = self.words and [[*word[:3], {}] for word in self.words]
+        duration = self.end - self.start
+        return {"id": self.row.id, "start": self.start, "duration": duration, "words": words, **more}
+
+
+def _mismatch(facts: Facts, files: Sequence[str | None], problem: str) -> AvfError:
+    """A length that does not fit is the manifest's mistake, unless a file breaks off."""
+    for file in filter(None, files):
+        if facts.get("damaged", file):
+            return ClipError(f"{Path(file).name} is truncated or corrupt")
+    return AvfError(problem)
+
+
+def _require_landmarks(row: Row, framing: str, side: int) -> None:
+    wanted = {"face": 10, "mouth": 4, "cropped": 0}[framing]
+    if row.landmarks and wanted:
+        if len(row.landmarks) != wanted:
+            raise AvfError(f"framing '{framing}' takes {wanted} numbers as landmarks, x y for each point")
+        if not all(0 <= x <= side for x in row.landmarks) or row.landmarks[2] < row.landmarks[0] + 6:
+            raise AvfError("landmarks must be pixels within the picture, each pair from left to right")
+
+
+def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
+    """Raises `ClipError` for a clip to leave out, and `AvfError` for a mistake to mend."""
+    for path in filter(None, (row.video, row.audio, row.alignment, *row.features.values())):
+        facts.source(path)
+    heard = facts.get("media", row.sound_file)
+    seen = facts.get("media", row.video) if row.video else heard
+    side, duration = max(seen["width"], seen["height"]), seen["duration"]
+    if row.video and not side:
+        raise AvfError(f"{row.video} has no picture; name it in the 'audio' column")
+    if row.audio and not heard["rate"]:
+        raise AvfError(f"{row.audio} has no sound")
+    if side > MAX_SIDE:
+        raise AvfError(f"frames of {side} pixels are over the limit of {MAX_SIDE}")
+    if heard["rate"] and (row.channel or 0) > heard["channels"]:
+        raise AvfError(f"channel {row.channel}, but the sound has only {heard['channels']}")
+    _require_landmarks(row, framing, side)
+    media = (row.video, row.audio)
+    if row.audio_offset is None and abs(heard["duration"] - duration) > LENGTH_MISMATCH:
+        lengths = f"the video lasts {duration:.2f} s and the audio {heard['duration']:.2f} s"
+        raise _mismatch(facts, media, f"{lengths}; give audio_offset (0 if they start together)")
+    start, end = row.start or 0, row.end or duration
+    if start >= duration or end > duration + TOLERANCE:
+        raise _mismatch(facts, media, f"start or end lies past the recording's {duration:.2f} s")
+    if not 0.02 <= end - start <= MAX_SECONDS:
+        limits = f"the limits are 0.02 and {MAX_SECONDS} s; use start and end to cut long recordings"
+        raise AvfError(f"the utterance lasts {end - start:g} s, and {limits}")
+    sound = facts.source(row.sound_file) if heard["rate"] else None
+    video = facts.source(row.video) if row.video else None
+    clip = Clip(row, start, end, sound, video, heard["rate"], min(1, LONGEST_SIDE / max(side, 1)))
+    if row.alignment:
+        stored = facts.get("alignment", row.alignment)
+        by_owner = {owner: [Word(*word) for word in own] for owner, own in stored.items()}
+        names = [row.id, *(Path(file).stem for file in media if file), row.speaker]
+        words = select_words(row.alignment, by_owner, names, start, row.end or math.inf)
+        if words[-1].end > duration + TOLERANCE:
+            past = f"'{words[-1].text}' ends at {words[-1].end:g} s, past the recording's end"
+            advice = f"({duration:.2f} s); are the times in the wrong unit, or another clip's?"
+            raise _mismatch(facts, media, f"{row.alignment}: {past} {advice}")
+        clip.words = [w._replace(start=round(w.start - start, 6), end=round(w.end - start, 6)) for w in words]
+    elif row.transcript:
+        clip.transcript = spoken_words(row.transcript)
+    return clip
+
+
+def repeated_recordings(clips: Sequence[Clip]) -> Iterator[str]:
+    """The same stretch of the same content under two ids would sit on both sides of a split."""
+    by_content = defaultdict(list)
+    for clip in clips:
+        digests = [file and file.digest for file in (clip.sound, clip.video)]
+        by_content[(*digests, clip.row.channel)].append(clip)
+    for own in by_content.values():
+        own.sort(key=lambda clip: clip.start)
+        for first, second in zip(own, own[1:], strict=False):
+            shorter = min(first.end - first.start, second.end - second.start)
+            if min(first.end, second.end) - second.start > shorter / 2:
+                yield f"{second.row.where}: the same recording as '{first.row.id}' ({first.row.where})"
+
+
+def misfiled_alignments(rows: Sequence[Row]) -> Iterator[tuple[str, bool]]:
+    """Alignments that seem to be another row's, each with whether that is certain."""
+    speakers = {row.speaker for row in rows}
+    owners = {Path(file).stem: row for row in rows for file in (row.video, row.audio) if file}
+    for row in rows:
+        path = Path(row.alignment or "")
+        if not row.alignment or path.suffix.lower() == ".ctm":
+            continue
+        media = [Path(file) for file in (row.video, row.audio) if file]
+        named = f"{row.where}: the alignment {path.parent.name}/{path.name}"
+        if path.stem in owners and path.stem not in [file.stem for file in media]:
+            other = owners[path.stem]
+            yield f"{named} is named after the recording of '{other.id}', speaker {other.speaker}", True
+        elif path.parent.name in speakers - {row.speaker, *(file.parent.name for file in media)}:
+            certain = (path.parent.parent / row.speaker / path.name).exists()
+            yield f"{named} is filed under another speaker than {row.speaker}", certain

@@ -1,0 +1,93 @@
+"""Each study's part of the quick check: the words' labels, and whether every fold can train."""
+
+import math
+
+from avf.config import Prominence, Recognition
+from avf.corpus.annotations import agreement, is_prominent
+from avf.corpus.words import is_pause, word_key
+from avf.evaluation.splits import untrainable
+from avf.planning.corpus import Corpus, assign_folds, assign_units, by_speaker, pronounce
+from avf.prominence.splits import too_few
+
+PUNCTUATION = '.,;:!?"'
+
+
+def label_tokens(corpus: Corpus, study: Recognition) -> None:
+    aligner = corpus.file.config.aligner
+    typed = study.vocabulary or [c.row.label for c in corpus.clips if not is_pause(c.row.label or "")]
+    spelling = {word_key(word or ""): word or "" for word in sorted(map(str, typed))}
+    index = {key: number for number, key in enumerate(sorted(spelling))}
+    corpus.vocabulary = [spelling[key] for key in index]
+    for clip in corpus.clips:
+        if not study.vocabulary:
+            clip.words = clip.transcript = None
+        if not (texts := clip.texts or [clip.row.label or ""])[0]:
+            advice = "alignment or transcript" if study.vocabulary else "and the config no vocabulary"
+            corpus.problems.append(f"{clip.row.where}: the row has no label, {advice}")
+        labels = [index.get(key, index.get(key.strip(PUNCTUATION))) for key in map(word_key, texts)]
+        if any(label is not None for label in labels):
+            corpus.labels[clip.row.id] = labels
+        elif not study.vocabulary:
+            corpus.left_out[clip.row.id] = "its label marks a pause, not a word"
+    corpus.keep_labelled()
+    corpus.lexicon, unknown = pronounce(
+        corpus.clips, aligner.model, aligner.dictionary, "'aligner: {dictionary: FILE}'"
+    )
+    corpus.problems += unknown
+    key = "vocabulary" if study.vocabulary else "corpus"
+    if len(index) < 2:
+        corpus.complain(key, f"recognition needs a vocabulary of two words or more, not {len(index)}")
+    own = {name: [x for x in labels if x is not None] for name, labels in corpus.labels.items()}
+    assign_units(corpus)
+    assign_folds(corpus, [labels[0] for labels in own.values()])
+    labels = [label for labels in own.values() for label in labels]
+    folds = [corpus.fold[name] for name in own for _ in own[name]]
+    tested = corpus.folds if len(set(folds)) > 1 else []  # one fold is a problem already
+    for problem in untrainable(corpus.vocabulary, labels, folds, tested):
+        corpus.complain(key, problem)
+
+
+def label_words(corpus: Corpus, study: Prominence) -> None:
+    for clip in corpus.clips:
+        if not clip.words or not clip.words[0].levels:
+            tiers = "a tier 'prominence', or 'prominence-<name>' for each annotator"
+            corpus.problems.append(f"{clip.row.where}: the alignment must be a TextGrid with {tiers}")
+    speakers = by_speaker([clip for clip in corpus.clips if clip.words and clip.words[0].levels])
+    words = {name: [w for clip in own for w in clip.words or ()] for name, own in speakers.items()}
+    agreed = agreement(words)
+    for speaker, clips in speakers.items():
+        kappa = agreed.kappa[speaker]
+        kept = math.isnan(kappa) or kappa >= study.min_kappa
+        if any(len(word.levels) > 1 for word in words[speaker]):
+            corpus.kappa.append([speaker, kappa, agreed.threshold, kept])
+        for clip in clips:
+            if kept:
+                corpus.labels[clip.row.id] = [is_prominent(w, agreed.threshold) for w in clip.words or ()]
+            else:
+                low = f"κ = {kappa:.2f}, below {study.min_kappa:g}"
+                corpus.left_out[clip.row.id] = f"the annotators of speaker {speaker} agree at {low}"
+    corpus.keep_labelled()
+    assign_units(corpus)
+
+    def lack(names: list[str], least: int) -> str | None:
+        units = [corpus.unit[name] for name in names for _ in corpus.labels[name]]
+        return too_few(units, [label for name in names for label in corpus.labels[name]], least)
+
+    if study.split == "utterances":
+        for speaker, clips in by_speaker(corpus.clips).items():
+            if reason := lack(names := [clip.row.id for clip in clips], least_utterances(study)):
+                corpus.left_out |= dict.fromkeys(names, f"speaker {speaker} {reason}")
+        corpus.labels = {k: own for k, own in corpus.labels.items() if k not in corpus.left_out}
+        corpus.keep_labelled()
+    elif corpus.clips:
+        assign_folds(corpus, [0] * len(corpus.clips))
+        for fold in corpus.folds:
+            if reason := lack([n for n, own in corpus.fold.items() if own != fold], study.inner_folds):
+                corpus.complain("split", f"the training part of fold {fold} {reason}")
+    if speakers and not corpus.clips:
+        corpus.complain("corpus", "no speaker is left: " + "; ".join(sorted(set(corpus.left_out.values()))))
+
+
+def least_utterances(study: Prominence) -> int:
+    """Of each class, for a speaker with classifiers of their own: one in each inner fold and test."""
+    return math.ceil(study.inner_folds / (1 - study.test_share)) if study.split == "utterances" else 0

@@ -1,0 +1,4 @@
+"""The sample rate of all decoded sound, and the frame rate of features, in Hz."""
+
+RATE = 16_000
+FRAME_RATE = 100

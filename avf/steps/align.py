@@ -1,0 +1,34 @@
+"""One speaker's forced alignments: a record per utterance, with its words or its fault."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from avf import archive
+from avf.corpus.aligner import Aligner
+from avf.errors import ClipError
+
+Record = tuple[str, dict[str, Any]]
+
+
+def align(
+    sounds: Iterable[Record], transcripts: dict[str, list[str]], aligner: Aligner
+) -> Iterator[Record]:
+    for name, sound in sounds:
+        try:
+            words = None if "fault" in sound else aligner.align(sound["samples"], transcripts[name])
+            yield name, {"words": words} if words else sound
+        except ClipError as error:
+            yield name, {"fault": str(error)}
+
+
+def run(
+    output: Path,
+    sound: str,
+    transcripts: dict[str, list[str]],
+    lexicon: dict[str, list[str]],
+    model: str | None,
+) -> None:
+    sounds = archive.Archive(sound)
+    records = ((name, sounds[name]) for name in transcripts)
+    archive.save(output, align(records, transcripts, Aligner(lexicon, model)))

@@ -1,0 +1,41 @@
+"""The table of tokens: which word was said where, and in which fold."""
+
+from pathlib import Path
+from typing import Any
+
+from avf import archive
+from avf.audio.endpoints import speech_span
+from avf.corpus.exclusions import require_few_faults
+from avf.errors import AvfError
+from avf.evaluation.splits import untrainable
+from avf.recognition.sources import padded_span
+from avf.steps.usable import usable
+
+COLUMNS = ("id", "speaker", "unit", "fold", "label", "start", "end", "span")
+
+
+def run(
+    output: Path,
+    speakers: dict[str, dict[str, Any]],
+    vocabulary: list[str],
+    folds: list[str],
+    padding: float,
+    faults: dict[str, str],
+    rows: int,
+) -> None:
+    tokens = []
+    for speaker, own in speakers.items():
+        for clip, words, sound in usable(own["clips"], own["media"], faults):
+            origin, duration = clip["start"], clip["duration"]
+            whole = [speech_span(sound["samples"]) if sound else (0, duration)] if not words else []
+            spans = [(word.start, word.end) for word in words] or whole
+            for label, (start, end) in zip(clip["labels"], spans, strict=True):
+                if label is not None:
+                    times = round(origin + start, 4), round(origin + end, 4)
+                    span = padded_span(start, end, padding, duration)
+                    tokens.append((clip["id"], speaker, clip["unit"], clip["fold"], label, *times, span))
+    require_few_faults(faults, rows)
+    table = dict(zip(COLUMNS, zip(*tokens, strict=True), strict=True))
+    if problems := untrainable(vocabulary, table["label"], table["fold"], folds):
+        raise AvfError(*(f"{name}: {why}" for name, why in faults.items()), *problems)
+    archive.save(output, {"table": table, "vocabulary": vocabulary, "faults": faults})
