@@ -9,7 +9,12 @@ import typer
 from avf import __version__
 from avf.errors import AvfError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 importers = typer.Typer(no_args_is_help=True, help="Make a manifest from a folder of recordings.")
 app.add_typer(importers, name="import")
 
@@ -18,7 +23,9 @@ Folder = Annotated[Path, typer.Argument(help="The folder to search, with its sub
 Manifest = Annotated[Path, typer.Option("--output", "-o", help="The manifest to write.")]
 Results = Annotated[Path, typer.Argument(help="A run's output folder, or its models folder.")]
 Model = Annotated[Path | None, typer.Option(help="A pocketsphinx acoustic model's folder.")]
-Dictionary = Annotated[Path | None, typer.Option(help="Pronunciations: a word and its phones a line.")]
+Dictionary = Annotated[
+    Path | None, typer.Option(help="Pronunciations: a word and its phones a line.")
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -29,7 +36,9 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback(epilog="Start with the demo: avf init study && avf run study/config.yaml")
 def root(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Audio-visual speech fusion: word recognition and word prominence in noise."""
 
@@ -55,7 +64,9 @@ def init(folder: Annotated[Path, typer.Argument(help="Made if it is not there.")
 def run(
     context: typer.Context,
     config: Config,
-    output: Annotated[Path | None, typer.Option(help="In place of the config's output folder.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="In place of the config's output folder.")
+    ] = None,
 ) -> None:
     """Run the grid and write tables and a report.
 
@@ -70,7 +81,9 @@ def run(
 @app.command(epilog="Example: avf check config.yaml")
 def check(
     config: Config,
-    quick: Annotated[bool, typer.Option("--quick", help="Read headers only; decode nothing.")] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Read headers only; decode nothing.")
+    ] = False,
 ) -> None:
     """List every problem in a config and its corpus."""
     from avf.commands.check import check_config
@@ -120,7 +133,8 @@ def align(
 
 @app.command(epilog="Example: avf recognize results take1.mp4 take2.wav")
 def recognize(
-    results: Results, clips: Annotated[list[Path], typer.Argument(help="Recordings of one word each.")]
+    results: Results,
+    clips: Annotated[list[Path], typer.Argument(help="Recordings of one word each.")],
 ) -> None:
     """Recognise new one-word recordings. Prints CSV."""
     from avf.commands.apply import print_words
@@ -137,14 +151,24 @@ def prominence(
     clip: Annotated[Path, typer.Argument(help="A recording of one utterance.")],
     transcript: Annotated[str | None, typer.Option(help="The words spoken.")] = None,
     alignment: Annotated[Path | None, typer.Option(help="Their times, if you have them.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A TextGrid to write.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A TextGrid to write.")
+    ] = None,
     model: Model = None,
     dictionary: Dictionary = None,
 ) -> None:
     """Rate each word's prominence. Prints CSV."""
     from avf.commands.apply import print_prominence
 
-    print_prominence(results, clip, output, transcript=transcript, alignment=alignment, model=model, dictionary=dictionary)
+    print_prominence(
+        results,
+        clip,
+        output,
+        transcript=transcript,
+        alignment=alignment,
+        model=model,
+        dictionary=dictionary,
+    )
 
 
 def main() -> None:

@@ -55,7 +55,9 @@ def _number(value: Any) -> Any:
 # The order of a list, or a repeat in it, must not change any result.
 Several = Annotated[list[Item], BeforeValidator(_listed), AfterValidator(lambda v: sorted(set(v)))]
 File = Annotated[str, AfterValidator(_existing)]
-Snr = Annotated[float, BeforeValidator(_number), Field(ge=-60, le=100), AfterValidator(lambda v: v + 0)]
+Snr = Annotated[
+    float, BeforeValidator(_number), Field(ge=-60, le=100), AfterValidator(lambda v: v + 0)
+]
 Positive = Annotated[float, Field(gt=0, le=1e6)]
 
 
@@ -119,12 +121,15 @@ class Study(Section):
     @field_validator("features")
     @classmethod
     def _free_names(cls, features: dict[str, Features]) -> dict[str, Features]:
-        sets = [name for family in prominence_methods.FAMILIES.values() for name in family]
+        families = prominence_methods.FAMILIES | prominence_methods.LEARNED
+        sets = [
+            name for own in families.values() for key, cues in own.items() for name in (key, *cues)
+        ]
         for name in features:
             others = cls.table(set(features) - {name})
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,30}", name):
                 raise ValueError(f"'{name}': use lower-case letters, digits and underscores")
-            if name in {*COLUMNS, *others, *sets, *prominence_methods.FAMILIES}:
+            if name in {*COLUMNS, *others, *sets, *families}:
                 raise ValueError(f"the name '{name}' is taken")
         return dict(sorted(features.items()))
 

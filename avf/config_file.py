@@ -26,10 +26,14 @@ class ConfigFile:
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             cause = getattr(error, "problem", None) or getattr(error, "reason", "")
-            raise AvfError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}") from None
+            raise AvfError(
+                f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}"
+            ) from None
         try:
             context = {"folder": path.absolute().parent}
-            self.config = Config.model_validate(self._plain(root, ()) if root else {}, context=context)
+            self.config = Config.model_validate(
+                self._plain(root, ()) if root else {}, context=context
+            )
         except ValidationError as error:
             self._problems += [self._describe(problem) for problem in error.errors()]
         if self._problems:

@@ -35,7 +35,9 @@ def describe_error(error: AvfError | OSError) -> str:
 def note_corpus(notes: Sequence[str], left_out: Mapping[str, str]) -> None:
     reasons = Counter(left_out.values())
     single = {reason: name for name, reason in left_out.items()}
-    lines = [f"Left out {single[why] if n == 1 else f'{n} rows'}: {why}" for why, n in reasons.items()]
+    lines = [
+        f"Left out {single[why] if n == 1 else f'{n} rows'}: {why}" for why, n in reasons.items()
+    ]
     for part in ([f"Note: {note}" for note in notes], lines):
         if part:
             print(_listing(part, 30), file=sys.stderr)
@@ -74,7 +76,9 @@ class SnakemakeDigest(logging.Filter):
             self._rule = fields["rule_name"].replace("_", " ")
         elif event == "progress":
             self.jobs_done = fields["done"]
-            self._progress(fields["done"], fields["total"], self._rule * (fields["done"] < fields["total"]))
+            self._progress(
+                fields["done"], fields["total"], self._rule * (fields["done"] < fields["total"])
+            )
         elif event == "job_error" and self._local:
             # A local job has printed its own cause, unless it was killed.
             print(f"The job {fields['rule_name']} failed or was stopped.", file=sys.stderr)

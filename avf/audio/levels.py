@@ -5,8 +5,8 @@ import math
 import numpy as np
 import soxr
 
-from avf.rates import RATE
 from avf.audio.filters import apply_filter, decibels
+from avf.rates import RATE
 
 TELEPHONE_RATE = 8000
 G712 = (

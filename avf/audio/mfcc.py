@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from avf.rates import FRAME_RATE, RATE
 from avf.audio.filters import frames_of
+from avf.rates import FRAME_RATE, RATE
 
 WINDOW = 400
 FFT_SIZE = 512

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from avf.rates import RATE
 from avf.audio.filters import decibels, fast_length
 from avf.audio.levels import SILENCE_DB, TELEPHONE_RATE, telephone_band
 from avf.audio.spectra import density
 from avf.errors import AvfError
+from avf.rates import RATE
 
 SYNTHETIC_SAMPLES = 1 << 19  # 33 s
 SILENT_STRETCH = 0.2  # seconds

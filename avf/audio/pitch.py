@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import soxr
 
-from avf.rates import FRAME_RATE, RATE
 from avf.audio.filters import apply_filter, fast_length, frames_of, high_pass
+from avf.rates import FRAME_RATE, RATE
 
 WORK_RATE = 4000
 WIDE_RANGE = (60.0, 600.0)
@@ -55,12 +55,18 @@ def _best_path(merit: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     return np.array(path[::-1])
 
 
-def track_pitch(signal: np.ndarray, limits: PitchRange = WIDE_RANGE) -> tuple[np.ndarray, np.ndarray]:
+def track_pitch(
+    signal: np.ndarray, limits: PitchRange = WIDE_RANGE
+) -> tuple[np.ndarray, np.ndarray]:
     """f0 in Hz (NaN where unvoiced), and the periodicity from 0 to 1."""
     floor, ceiling = limits
     products, amplitude = _autocorrelation(signal, floor)
     first = max(int(2 * WORK_RATE / ceiling), 1)
-    before, middle, after = products[:, first - 1 : -2], products[:, first:-1], products[:, first + 1 :]
+    before, middle, after = (
+        products[:, first - 1 : -2],
+        products[:, first:-1],
+        products[:, first + 1 :],
+    )
     is_peak = (middle > before) & (middle >= after)
     shift = is_peak * 0.5 * (after - before) / np.maximum(2 * middle - before - after, 1e-9)
     height = np.minimum(middle + 0.25 * (after - before) * shift, 1)

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from avf.rates import FRAME_RATE, RATE
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
 from avf.audio.pitch import PitchRange, track_pitch
+from avf.rates import FRAME_RATE, RATE
 
 HOP = RATE // FRAME_RATE
 # ReplayGain's equal-loudness filter at 16 kHz.
@@ -23,7 +23,9 @@ EQUAL_LOUDNESS = (
 )
 # fmt: on
 SMOOTHER = np.hanning(9)[1:-1] / 4  # 3 dB down near 10 Hz, and never negative
-EMPHASIS_WINDOW = 640
+SPECTRUM_WINDOW = 640
+SPACING = RATE // SPECTRUM_WINDOW
+BAND_EDGES = (100, 300, 500, 800, 1200, 1800, 2600, 3600, 5000, 7400)
 RUMBLE_HZ = 60
 FLOOR = 1e-6  # of the mean power
 
@@ -44,27 +46,36 @@ def fill_unvoiced(f0: np.ndarray, default: float) -> np.ndarray:
     return PchipInterpolator(voiced, f0[voiced])(frames)
 
 
-def spectral_emphasis(signal: np.ndarray, f0: np.ndarray) -> np.ndarray:
+def power_spectra(signal: np.ndarray) -> np.ndarray:
+    """(frames, bins `SPACING` Hz apart), without the rumble."""
+    taper = np.hanning(SPECTRUM_WINDOW).astype(np.float32)
+    spectrum = np.fft.rfft(frames_of(signal, SPECTRUM_WINDOW, HOP) * taper)
+    power = spectrum.real**2 + spectrum.imag**2
+    power[:, : int(RUMBLE_HZ / SPACING) + 1] = 0
+    return power
+
+
+def spectral_emphasis(spectra: np.ndarray, f0: np.ndarray) -> np.ndarray:
     """The whole level minus the level below 1.5 f0, in dB."""
-    taper = np.hanning(EMPHASIS_WINDOW).astype(np.float32)
-    spectrum = np.fft.rfft(frames_of(signal, EMPHASIS_WINDOW, HOP) * taper)[: len(f0)]
-    spacing = RATE / EMPHASIS_WINDOW
-    first = int(RUMBLE_HZ / spacing) + 1
-    power = (spectrum.real**2 + spectrum.imag**2)[:, first:]
-    bins = first + np.arange(int(1.5 * f0.max() / spacing) + 2)
-    below = np.clip(1.5 * f0[:, None] / spacing - bins + 0.5, 0, 1)
-    total, low = power.sum(axis=1), (power[:, : len(bins)] * below).sum(axis=1)
+    bins = np.arange(int(1.5 * f0.max() / SPACING) + 2)
+    below = np.clip(1.5 * f0[:, None] / SPACING - bins + 0.5, 0, 1)
+    total, low = spectra.sum(axis=1), (spectra[:, : len(bins)] * below).sum(axis=1)
     return decibels(total + FLOOR * total.mean()) - decibels(low + FLOOR * total.mean())
 
 
-def contours(signal: np.ndarray, limits: PitchRange) -> dict[str, np.ndarray]:
-    """Loudness and spectral emphasis in dB, f0 in semitones re 100 Hz, voicing from 0 to 1."""
+def contours(signal: np.ndarray, limits: PitchRange) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The paper's contours, and (frames, bands) of power between `BAND_EDGES`.
+
+    Loudness and spectral emphasis are in dB, f0 in semitones re 100 Hz, voicing from 0 to 1.
+    """
     signal = np.pad(signal, (0, -len(signal) % HOP))
     f0, voicing = track_pitch(signal, limits)
-    f0 = fill_unvoiced(f0, float(np.sqrt(np.prod(limits))))
-    return {
+    f0, spectra = fill_unvoiced(f0, float(np.sqrt(np.prod(limits)))), power_spectra(signal)
+    bands = np.add.reduceat(spectra, np.array(BAND_EDGES) // SPACING, axis=1)[:, :-1]
+    curves = {
         "loudness": loudness(signal),
         "f0": 12 * np.log2(f0 / 100),
         "voicing": voicing,
-        "emphasis": spectral_emphasis(signal, f0),
+        "emphasis": spectral_emphasis(spectra, f0),
     }
+    return curves, bands + FLOOR * bands.mean()

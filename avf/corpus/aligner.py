@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from pocketsphinx import Decoder
 
-from avf.rates import FRAME_RATE, RATE
 from avf.corpus.lexicon import english_model_folder
 from avf.corpus.words import Word
 from avf.errors import AvfError, ClipError
+from avf.rates import FRAME_RATE, RATE
 
 PADDING = 0.2  # seconds of quiet, so that a tightly cut clip can begin and end in silence
 
@@ -28,7 +28,9 @@ class Aligner:
         for word, pronunciations in sorted(lexicon.items()):
             for number, phones in enumerate(pronunciations, 1):
                 try:
-                    self._decoder.add_word(f"{word}({number})" if number > 1 else word, phones, False)
+                    self._decoder.add_word(
+                        f"{word}({number})" if number > 1 else word, phones, False
+                    )
                 except RuntimeError:
                     raise AvfError(
                         f"the dictionary gives '{word}' the phones '{phones}', and the model lacks "

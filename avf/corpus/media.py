@@ -12,9 +12,9 @@ import soxr
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from avf.rates import RATE
 from avf.corpus import LONGEST_SIDE
 from avf.errors import ClipError
+from avf.rates import RATE
 
 MISSING_TAIL = 0.25  # seconds that a stream may fall short of its header
 Span = tuple[float, float]
@@ -190,5 +190,7 @@ def read_frames(path: str, until: float = math.inf) -> Iterator[tuple[float, np.
                 previous = time
             reached = time + max(step, float((frame.duration or 0) * (stream.time_base or 0)))
         if not count or damaged > max(2, 0.05 * count):
-            raise ClipError(f"{Path(path).name} is corrupt: {damaged} of {count} frames are damaged")
+            raise ClipError(
+                f"{Path(path).name} is corrupt: {damaged} of {count} frames are damaged"
+            )
         _require_whole(file, stream, reached)

@@ -31,7 +31,9 @@ def _gains(
         own = sorted((snr, i) for i, (name, snr) in enumerate(conditions) if name == noise)
         snrs, indices = np.array([snr for snr, _ in own]), [i for _, i in own]
         for method in (m for m in replicates if audio and m != audio and len(own) > 1):
-            gain = snr_gain(snrs, replicates[str(audio)][indices, 0], replicates[method][indices[0], 0])
+            gain = snr_gain(
+                snrs, replicates[str(audio)][indices, 0], replicates[method][indices[0], 0]
+            )
             rows.append((method, audio, noise, snrs[0], *gain))
     return rows
 
@@ -47,9 +49,12 @@ def compare(
     """Means, reductions of the mean, differences per condition, and gains over `audio`."""
     means = {method: own.mean(axis=0) for method, own in replicates.items()}
     pairs = list(permutations(replicates, 2))
-    summary = [(m, *percent(rate_interval(own, items, jackknife=jackknife))) for m, own in means.items()]
+    summary = [
+        (m, *percent(rate_interval(own, items, jackknife=jackknife))) for m, own in means.items()
+    ]
     reductions = [
-        (a, b, *percent(relative_reduction(means[a], means[b], jackknife=jackknife))) for a, b in pairs
+        (a, b, *percent(relative_reduction(means[a], means[b], jackknife=jackknife)))
+        for a, b in pairs
     ]
     differences = [
         (a, b, *condition, *percent(interval(difference, jackknife=jackknife)))

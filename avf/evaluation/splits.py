@@ -70,5 +70,7 @@ def untrainable(
         if not own:
             problems.append(f"'{name}' never occurs in the corpus")
         elif len(own) == 1 and own <= set(folds):
-            problems.append(f"'{name}' occurs only in fold {min(own)}, whose training part lacks it")
+            problems.append(
+                f"'{name}' occurs only in fold {min(own)}, whose training part lacks it"
+            )
     return problems

@@ -60,7 +60,13 @@ class Clip:
     def for_study(self, **more: Any) -> dict[str, Any]:
         words = self.words and [[*word[:3], {}] for word in self.words]
         duration = self.end - self.start
-        return {"id": self.row.id, "start": self.start, "duration": duration, "words": words, **more}
+        return {
+            "id": self.row.id,
+            "start": self.start,
+            "duration": duration,
+            "words": words,
+            **more,
+        }
 
 
 def _mismatch(facts: Facts, files: Sequence[str | None], problem: str) -> AvfError:
@@ -75,9 +81,16 @@ def _require_landmarks(row: Row, framing: str, side: int) -> None:
     wanted = {"face": 10, "mouth": 4, "cropped": 0}[framing]
     if row.landmarks and wanted:
         if len(row.landmarks) != wanted:
-            raise AvfError(f"framing '{framing}' takes {wanted} numbers as landmarks, x y for each point")
-        if not all(0 <= x <= side for x in row.landmarks) or row.landmarks[2] < row.landmarks[0] + 6:
-            raise AvfError("landmarks must be pixels within the picture, each pair from left to right")
+            raise AvfError(
+                f"framing '{framing}' takes {wanted} numbers as landmarks, x y for each point"
+            )
+        if (
+            not all(0 <= x <= side for x in row.landmarks)
+            or row.landmarks[2] < row.landmarks[0] + 6
+        ):
+            raise AvfError(
+                "landmarks must be pixels within the picture, each pair from left to right"
+            )
 
 
 def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
@@ -104,7 +117,9 @@ def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
     if start >= duration or end > duration + TOLERANCE:
         raise _mismatch(facts, media, f"start or end lies past the recording's {duration:.2f} s")
     if not 0.02 <= end - start <= MAX_SECONDS:
-        limits = f"the limits are 0.02 and {MAX_SECONDS} s; use start and end to cut long recordings"
+        limits = (
+            f"the limits are 0.02 and {MAX_SECONDS} s; use start and end to cut long recordings"
+        )
         raise AvfError(f"the utterance lasts {end - start:g} s, and {limits}")
     sound = facts.source(row.sound_file) if heard["rate"] else None
     video = facts.source(row.video) if row.video else None
@@ -118,7 +133,9 @@ def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
             past = f"'{words[-1].text}' ends at {words[-1].end:g} s, past the recording's end"
             advice = f"({duration:.2f} s); are the times in the wrong unit, or another clip's?"
             raise _mismatch(facts, media, f"{row.alignment}: {past} {advice}")
-        clip.words = [w._replace(start=round(w.start - start, 6), end=round(w.end - start, 6)) for w in words]
+        clip.words = [
+            w._replace(start=round(w.start - start, 6), end=round(w.end - start, 6)) for w in words
+        ]
     elif row.transcript:
         clip.transcript = spoken_words(row.transcript)
     return clip
@@ -150,7 +167,10 @@ def misfiled_alignments(rows: Sequence[Row]) -> Iterator[tuple[str, bool]]:
         named = f"{row.where}: the alignment {path.parent.name}/{path.name}"
         if path.stem in owners and path.stem not in [file.stem for file in media]:
             other = owners[path.stem]
-            yield f"{named} is named after the recording of '{other.id}', speaker {other.speaker}", True
+            yield (
+                f"{named} is named after the recording of '{other.id}', speaker {other.speaker}",
+                True,
+            )
         elif path.parent.name in speakers - {row.speaker, *(file.parent.name for file in media)}:
             certain = (path.parent.parent / row.speaker / path.name).exists()
             yield f"{named} is filed under another speaker than {row.speaker}", certain

@@ -35,7 +35,9 @@ def _read(module: str) -> tuple[str, set[str]]:
     imported = {module.rpartition(".")[0]}
     for package, names, plain in IMPORT.findall(text):
         imported |= {package or plain, *(f"{package}.{name}" for name in re.findall(r"\w+", names))}
-    templates = [p for p in sorted(path.parent.glob(f"{path.stem}.*")) if p.suffix in (".html", ".css")]
+    templates = [
+        p for p in sorted(path.parent.glob(f"{path.stem}.*")) if p.suffix in (".html", ".css")
+    ]
     text += "".join(p.read_text(encoding="utf-8") for p in templates)
     return hashlib.sha256(text.encode()).hexdigest(), imported
 
@@ -48,4 +50,6 @@ def code_digest(module: str) -> str:
         if (name := waiting.pop()) not in seen:
             seen[name], imported = _read(name)
             waiting += imported
-    return hashlib.sha256(repr(sorted(item for item in seen.items() if item[1])).encode()).hexdigest()
+    return hashlib.sha256(
+        repr(sorted(item for item in seen.items() if item[1])).encode()
+    ).hexdigest()

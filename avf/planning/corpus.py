@@ -85,7 +85,9 @@ def _read_rows(corpus: Corpus, manifest: Path) -> list[Row]:
         (corpus.problems if certain else corpus.notes).append(problem)
     present = sorted({row.speaker for row in read.rows})
     for name in sorted(set(corpus.study.speakers or ()) - set(present)):
-        corpus.complain("speakers", f"no speaker '{name}' in the manifest; {suggestion(name, present)}")
+        corpus.complain(
+            "speakers", f"no speaker '{name}' in the manifest; {suggestion(name, present)}"
+        )
     wanted = set(corpus.study.speakers or present)
     return [row for row in read.rows if row.speaker in wanted]
 
@@ -114,7 +116,10 @@ def _check_own_features(corpus: Corpus) -> None:
             path, duration = clip.row.features[name], clip.end - clip.start
             try:
                 frames, dimensions = corpus.facts.get("features", path)
-                if abs(frames / settings.rate - duration) > 0.1 + 2 / settings.rate + 0.02 * duration:
+                if (
+                    abs(frames / settings.rate - duration)
+                    > 0.1 + 2 / settings.rate + 0.02 * duration
+                ):
                     lasting = f"{frames} frames at {settings.rate:g} Hz last {frames / settings.rate:.2f} s"
                     raise AvfError(f"{path}: {lasting}, but the utterance lasts {duration:.2f} s")
                 if dimensions != (width := width or dimensions):
@@ -165,7 +170,11 @@ def pronounce(
         f"{clip.row.where}: {unknown_word_advice(word, option)}"
         for word, clip in sorted(first_use.items())
         if word not in lexicon
-    ] + [f"{c.row.where}: a transcript needs sound to be aligned to" for c in clips if c.transcript and not c.sound]
+    ] + [
+        f"{c.row.where}: a transcript needs sound to be aligned to"
+        for c in clips
+        if c.transcript and not c.sound
+    ]
 
 
 def assign_units(corpus: Corpus) -> None:
@@ -178,7 +187,9 @@ def assign_folds(corpus: Corpus, strata: Sequence[Any]) -> None:
     study, rows = corpus.study, [clip.row for clip in corpus.clips]
     units = [corpus.unit[row.id] for row in rows]
     if study.split == "manifest":
-        folds = [NEVER_TESTED if (r.fold or "").lower() == NEVER_TESTED else r.fold or "" for r in rows]
+        folds = [
+            NEVER_TESTED if (r.fold or "").lower() == NEVER_TESTED else r.fold or "" for r in rows
+        ]
         fold_of_unit: dict[str, str] = {}
         for row, unit, fold in zip(rows, units, folds, strict=True):
             if not fold:
@@ -193,7 +204,9 @@ def assign_folds(corpus: Corpus, strata: Sequence[Any]) -> None:
         if (count := len(set(units))) < study.folds:
             linked = " (those that share a group count once)" * any(row.group for row in rows)
             advice = "; lower it, or use 'split: utterances'" * (study.split == "speakers")
-            corpus.complain("folds", f"{study.folds} folds, but only {count} {study.split}{linked}{advice}")
+            corpus.complain(
+                "folds", f"{study.folds} folds, but only {count} {study.split}{linked}{advice}"
+            )
         folds = [str(k + 1) for k in deal(units, strata, study.folds, corpus.file.config.seed)]
     corpus.fold = {row.id: fold for row, fold in zip(rows, folds, strict=True)}
     corpus.folds = sorted(set(folds) - {NEVER_TESTED}, key=lambda fold: (len(fold), fold))

@@ -106,7 +106,9 @@ class Facts:
 
     def digests(self) -> dict[str, str]:
         known = sorted(self._files.items())
-        return {os.path.normpath(path): own["digest"]["value"] for path, own in known if "digest" in own}
+        return {
+            os.path.normpath(path): own["digest"]["value"] for path, own in known if "digest" in own
+        }
 
     def save(self) -> None:
         text = json.dumps({self._code: self._files}, sort_keys=True)

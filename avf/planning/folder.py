@@ -33,9 +33,13 @@ def cluster_prefix(work: Path) -> str:
 
 def _cancel_cluster_jobs(work: Path) -> None:
     for _ in range(300):
-        listing = subprocess.run(["squeue", "--me", "-h", "-o", "%i %j"], capture_output=True, text=True)
+        listing = subprocess.run(
+            ["squeue", "--me", "-h", "-o", "%i %j"], capture_output=True, text=True
+        )
         if listing.returncode:
-            raise AvfError(f"cannot tell if an earlier run's cluster jobs live: {listing.stderr.strip()}")
+            raise AvfError(
+                f"cannot tell if an earlier run's cluster jobs live: {listing.stderr.strip()}"
+            )
         jobs = [line.partition(" ") for line in listing.stdout.splitlines()]
         if not (ours := [job for job, _, name in jobs if name.startswith(cluster_prefix(work))]):
             return
@@ -49,7 +53,9 @@ def take_over(work: Path) -> None:
     try:
         fcntl.flock(os.open(work / LOCK, os.O_WRONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise AvfError(f"{work.parent} is in use by another run; wait for it or use --output") from None
+        raise AvfError(
+            f"{work.parent} is in use by another run; wait for it or use --output"
+        ) from None
     if (work / ON_CLUSTER).exists() and shutil.which("squeue"):
         _cancel_cluster_jobs(work)
         (work / ON_CLUSTER).unlink()
@@ -65,5 +71,7 @@ def prune(work: Path, jobs: Iterable[Job]) -> None:
     for folder in {work / SPECS, *((work / job.output).parent for job in jobs)}:
         for path in folder.iterdir() if folder.exists() else ():
             key = path.name.partition(".")[0]
-            if path.name.startswith(".partial-") or (len(key) == 20 and "=" not in key and key not in keys):
+            if path.name.startswith(".partial-") or (
+                len(key) == 20 and "=" not in key and key not in keys
+            ):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -49,7 +49,13 @@ class Plan:
         self.jobs: dict[Job, str] = {}  # with each job's spec, as JSON
 
     def add(
-        self, step: str, slot: Mapping[str, object], size: float = 0, suffix: str = ".npz", /, **arguments: Any
+        self,
+        step: str,
+        slot: Mapping[str, object],
+        size: float = 0,
+        suffix: str = ".npz",
+        /,
+        **arguments: Any,
     ) -> Job:
         """A job that calls `avf.steps.<step>.run`, with each `Job` and `Source` as its path.
 

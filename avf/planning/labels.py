@@ -14,7 +14,9 @@ PUNCTUATION = '.,;:!?"'
 
 def label_tokens(corpus: Corpus, study: Recognition) -> None:
     aligner = corpus.file.config.aligner
-    typed = study.vocabulary or [c.row.label for c in corpus.clips if not is_pause(c.row.label or "")]
+    typed = study.vocabulary or [
+        c.row.label for c in corpus.clips if not is_pause(c.row.label or "")
+    ]
     spelling = {word_key(word or ""): word or "" for word in sorted(map(str, typed))}
     index = {key: number for number, key in enumerate(sorted(spelling))}
     corpus.vocabulary = [spelling[key] for key in index]
@@ -22,7 +24,9 @@ def label_tokens(corpus: Corpus, study: Recognition) -> None:
         if not study.vocabulary:
             clip.words = clip.transcript = None
         if not (texts := clip.texts or [clip.row.label or ""])[0]:
-            advice = "alignment or transcript" if study.vocabulary else "and the config no vocabulary"
+            advice = (
+                "alignment or transcript" if study.vocabulary else "and the config no vocabulary"
+            )
             corpus.problems.append(f"{clip.row.where}: the row has no label, {advice}")
         labels = [index.get(key, index.get(key.strip(PUNCTUATION))) for key in map(word_key, texts)]
         if any(label is not None for label in labels):
@@ -36,7 +40,9 @@ def label_tokens(corpus: Corpus, study: Recognition) -> None:
     corpus.problems += unknown
     key = "vocabulary" if study.vocabulary else "corpus"
     if len(index) < 2:
-        corpus.complain(key, f"recognition needs a vocabulary of two words or more, not {len(index)}")
+        corpus.complain(
+            key, f"recognition needs a vocabulary of two words or more, not {len(index)}"
+        )
     own = {name: [x for x in labels if x is not None] for name, labels in corpus.labels.items()}
     assign_units(corpus)
     assign_folds(corpus, [labels[0] for labels in own.values()])
@@ -51,7 +57,9 @@ def label_words(corpus: Corpus, study: Prominence) -> None:
     for clip in corpus.clips:
         if not clip.words or not clip.words[0].levels:
             tiers = "a tier 'prominence', or 'prominence-<name>' for each annotator"
-            corpus.problems.append(f"{clip.row.where}: the alignment must be a TextGrid with {tiers}")
+            corpus.problems.append(
+                f"{clip.row.where}: the alignment must be a TextGrid with {tiers}"
+            )
     speakers = by_speaker([clip for clip in corpus.clips if clip.words and clip.words[0].levels])
     words = {name: [w for clip in own for w in clip.words or ()] for name, own in speakers.items()}
     agreed = agreement(words)
@@ -62,7 +70,9 @@ def label_words(corpus: Corpus, study: Prominence) -> None:
             corpus.kappa.append([speaker, kappa, agreed.threshold, kept])
         for clip in clips:
             if kept:
-                corpus.labels[clip.row.id] = [is_prominent(w, agreed.threshold) for w in clip.words or ()]
+                corpus.labels[clip.row.id] = [
+                    is_prominent(w, agreed.threshold) for w in clip.words or ()
+                ]
             else:
                 low = f"κ = {kappa:.2f}, below {study.min_kappa:g}"
                 corpus.left_out[clip.row.id] = f"the annotators of speaker {speaker} agree at {low}"
@@ -82,12 +92,18 @@ def label_words(corpus: Corpus, study: Prominence) -> None:
     elif corpus.clips:
         assign_folds(corpus, [0] * len(corpus.clips))
         for fold in corpus.folds:
-            if reason := lack([n for n, own in corpus.fold.items() if own != fold], study.inner_folds):
+            if reason := lack(
+                [n for n, own in corpus.fold.items() if own != fold], study.inner_folds
+            ):
                 corpus.complain("split", f"the training part of fold {fold} {reason}")
     if speakers and not corpus.clips:
-        corpus.complain("corpus", "no speaker is left: " + "; ".join(sorted(set(corpus.left_out.values()))))
+        corpus.complain(
+            "corpus", "no speaker is left: " + "; ".join(sorted(set(corpus.left_out.values())))
+        )
 
 
 def least_utterances(study: Prominence) -> int:
     """Of each class, for a speaker with classifiers of their own: one in each inner fold and test."""
-    return math.ceil(study.inner_folds / (1 - study.test_share)) if study.split == "utterances" else 0
+    return (
+        math.ceil(study.inner_folds / (1 - study.test_share)) if study.split == "utterances" else 0
+    )

@@ -46,12 +46,18 @@ class Media:
 
     def condition(self, noise: Noise, snr: float) -> Condition:
         file = self._corpus.facts.source(noise.file) if noise.file else None
-        job = self._plan.add("noise", {"noise": noise.name}, name=noise.name, file=file, seed=self._config.seed)
+        job = self._plan.add(
+            "noise", {"noise": noise.name}, name=noise.name, file=file, seed=self._config.seed
+        )
         return Condition(noise.name, float(snr), job)
 
     def _detector(self) -> Job | Source:
         path = self._config.face_model
-        self.face_model = self._corpus.facts.source(path) if path else self._plan.add("face_model", {}, 0, ".onnx")
+        self.face_model = (
+            self._corpus.facts.source(path)
+            if path
+            else self._plan.add("face_model", {}, 0, ".onnx")
+        )
         return self.face_model
 
     def _speaker_jobs(self, speaker: str, clips: list[Clip], used: list[Clip]) -> dict[str, Job]:
@@ -64,7 +70,9 @@ class Media:
             seen, framing = [clip.for_track() for clip in clips if clip.video], corpus.study.framing
             detects = framing == "face" and not all(clip["landmarks"] for clip in seen)
             model = self._detector() if detects else None
-            jobs["track"] = plan.add("track", slot, hours(clips), clips=seen, framing=framing, face_model=model)
+            jobs["track"] = plan.add(
+                "track", slot, hours(clips), clips=seen, framing=framing, face_model=model
+            )
         if transcripts:
             words = sorted({word for transcript in transcripts.values() for word in transcript})
             folder = self._config.aligner.model

@@ -8,10 +8,10 @@ from avf.planning.corpus import Corpus, band_of, by_speaker, hours
 from avf.planning.jobs import Job, Plan
 from avf.planning.labels import least_utterances
 from avf.planning.media import CLEAN, Condition, Media
-from avf.prominence.methods import ACOUSTIC, FAMILIES, VISUAL, Method
+from avf.prominence.methods import ACOUSTIC, FAMILIES, LEARNED, VISUAL, Method
 
 Pool = tuple[str, ...]
-NOISY = set(ACOUSTIC) - {"duration"}
+NOISY = {*ACOUSTIC, "pitch", "balance"} - {"duration"}
 
 
 class ProminenceJobs:
@@ -19,8 +19,10 @@ class ProminenceJobs:
         self.plan, self.corpus, self.study, self.config = plan, corpus, study, corpus.file.config
         self.media, self.clips = Media(plan, corpus), by_speaker(corpus.clips)
         self.everyone = tuple(self.clips)
-        self.pools = [(name,) for name in self.clips] if study.split == "utterances" else [self.everyone]
-        self.families = FAMILIES | {name: {name: (name,)} for name in study.features}
+        self.pools = (
+            [(name,) for name in self.clips] if study.split == "utterances" else [self.everyone]
+        )
+        self.families = FAMILIES | LEARNED | {name: {name: (name,)} for name in study.features}
         self.words = {
             speaker: plan.add(
                 "prominence.words",
@@ -44,7 +46,9 @@ class ProminenceJobs:
     def add(self, step: str, pool: Pool, slot: dict[str, Any], /, **arguments: Any) -> Job:
         slot = {"speaker": pool[0] if len(pool) == 1 else "all"} | slot
         words = [self.words[speaker] for speaker in pool]
-        return self.plan.add(f"prominence.{step}", slot, self.thousands(pool), words=words, **arguments)
+        return self.plan.add(
+            f"prominence.{step}", slot, self.thousands(pool), words=words, **arguments
+        )
 
     def acoustic(self, speaker: str, condition: Condition, per_clip: bool) -> Job:
         return self.add(
@@ -60,7 +64,14 @@ class ProminenceJobs:
 
     def visual(self, speaker: str) -> Job:
         track, study = self.media.jobs[speaker]["track"], self.study
-        return self.add("visual", (speaker,), {}, track=track, dct_size=study.dct_size, contour=study.video_contour)
+        return self.add(
+            "visual",
+            (speaker,),
+            {},
+            track=track,
+            dct_size=study.dct_size,
+            contour=study.video_contour,
+        )
 
     def own(self, pool: Pool, name: str) -> Job:
         rows = [clip.row for speaker in pool for clip in self.clips[speaker]]
@@ -68,14 +79,20 @@ class ProminenceJobs:
         settings = self.study.features[name].model_dump() | {"contour": self.study.video_contour}
         return self.add("own", pool, {"source": name}, name=name, files=files, **settings)
 
-    def features(self, pool: Pool, cues: set[str], condition: Condition, per_clip: bool = False) -> list[Job]:
+    def features(
+        self, pool: Pool, cues: set[str], condition: Condition, per_clip: bool = False
+    ) -> list[Job]:
         jobs = [self.acoustic(speaker, condition, per_clip) for speaker in pool if cues & NOISY]
         jobs += [self.visual(speaker) for speaker in pool if cues & set(VISUAL)]
         return jobs + [self.own(pool, name) for name in self.study.features if name in cues]
 
     def splits(self, pool: Pool) -> Job:
         study = self.study
-        random = {"repeats": study.repeats, "share": study.test_share} if study.split == "utterances" else None
+        random = (
+            {"repeats": study.repeats, "share": study.test_share}
+            if study.split == "utterances"
+            else None
+        )
         return self.add(
             "splits",
             pool,
@@ -90,43 +107,46 @@ class ProminenceJobs:
     def classified(self, pool: Pool, family: str, condition: Condition) -> Job:
         sets = self.families[family]
         cues = {cue for members in sets.values() for cue in members}
+        search = {} if family in LEARNED else {"costs": self.study.c, "gammas": self.study.gamma}
         return self.add(
-            "classify",
+            "classify" if search else "learn",
             pool,
             (condition if cues & NOISY else CLEAN).slot | {"family": family},
             features=self.features(pool, cues, condition),
             splits=self.splits(pool),
             sets=sets,
-            costs=self.study.c,
-            gammas=self.study.gamma,
+            **search,
         )
 
     def posteriors(self, pool: Pool, method: Method, condition: Condition) -> list[Job]:
         families = [name for name, sets in self.families.items() if set(sets) & set(method.sets)]
-        jobs = [self.classified(pool, family, condition) for family in families]
-        if method.rule != "learned":
-            return jobs
-        slot = condition.slot | {"cues": "av" if method.video else "audio"}
-        features = self.features(pool, set(method.sets), condition)
-        return [self.add("learn", pool, slot, features=features, splits=self.splits(pool), cues=method.sets, posteriors=jobs)]
+        return [self.classified(pool, family, condition) for family in families]
 
     def pool_files(self) -> list[dict[str, Any]]:
-        return [{"words": [self.words[s] for s in pool], "splits": self.splits(pool)} for pool in self.pools]
+        return [
+            {"words": [self.words[s] for s in pool], "splits": self.splits(pool)}
+            for pool in self.pools
+        ]
 
     def millions_of_scores(self) -> float:
-        repeats = self.study.repeats * self.study.test_share if self.study.split == "utterances" else 1
+        repeats = (
+            self.study.repeats * self.study.test_share if self.study.split == "utterances" else 1
+        )
         return self.thousands(self.everyone) * repeats / 1000
 
     def fused(self, name: str, method: Method) -> Job:
-        conditions = [[self.posteriors(pool, method, c) for pool in self.pools] for c in self.media.conditions]
+        conditions = [
+            [self.posteriors(pool, method, c) for pool in self.pools] for c in self.media.conditions
+        ]
         return self.plan.add(
             "prominence.fuse",
             {"method": name},
             self.millions_of_scores(),
             pools=self.pool_files(),
             conditions=conditions[:1] if conditions[0] == conditions[-1] else conditions,
-            groups=[[], [], ["learned"]] if method.rule == "learned" else [method.audio, method.video, method.joint],
-            weigh=self.config.protocol if method.rule == "weighted" else None,
+            groups=[method.audio, method.video, method.joint],
+            rule=method.rule,
+            published=self.config.protocol == "published",
             seed=self.config.seed,
         )
 
@@ -137,7 +157,9 @@ class ProminenceJobs:
     def tables(self) -> Job:
         corpus, table = self.corpus, self.study.method_table()
         words = list(self.words.values())
-        census = self.plan.add("prominence.census", {}, words=words, faults=corpus.faults, rows=corpus.rows)
+        census = self.plan.add(
+            "prominence.census", {}, words=words, faults=corpus.faults, rows=corpus.rows
+        )
         return self.plan.add(
             "prominence.tables",
             {},
@@ -162,8 +184,13 @@ class ProminenceJobs:
             self.everyone,
             {},
             features=self.features(self.everyone, set(cues), CLEAN, per_clip=True),
-            cues=cues,
-            settings=study.model_dump(include={"framing", "dct_size", "audio_contour", "video_contour"}),
+            cues={
+                m: [c for (c,) in LEARNED[f"learned_{m}"].values()]
+                for m in sorted(self.corpus.needs)
+            },
+            settings=study.model_dump(
+                include={"framing", "dct_size", "audio_contour", "video_contour"}
+            ),
             inner_folds=study.inner_folds,
             seed=self.config.seed,
         )

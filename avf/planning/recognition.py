@@ -15,7 +15,9 @@ from avf.recognition.methods import TUNING_SNRS, stream_table
 def phone_counts(vocabulary: list[str], path: str | None) -> list[int] | None:
     """None unless the lexicon has every word: a partly known vocabulary is probably not English."""
     parts = {word: spoken_words(word) for word in vocabulary}
-    lexicon = read_lexicon({*map(word_key, vocabulary), *(p for own in parts.values() for p in own)}, path)
+    lexicon = read_lexicon(
+        {*map(word_key, vocabulary), *(p for own in parts.values() for p in own)}, path
+    )
     spoken = [[word_key(w)] if word_key(w) in lexicon else parts[w] for w in vocabulary]
     if not all(own and set(own) <= set(lexicon) for own in spoken):
         return None
@@ -36,7 +38,10 @@ class RecognitionJobs:
         self.plan, self.corpus, self.study, self.config = plan, corpus, study, corpus.file.config
         self.media, self.size = Media(plan, corpus), _token_hours(corpus)
         self.streams, self.methods = stream_table(study.features), study.method_table()
-        self.topology = {"phones": phone_counts(corpus.vocabulary, study.lexicon), "per_phone": study.states_per_phone}
+        self.topology = {
+            "phones": phone_counts(corpus.vocabulary, study.lexicon),
+            "per_phone": study.states_per_phone,
+        }
         self.tokens = plan.add(
             "recognition.tokens",
             {},
@@ -56,21 +61,29 @@ class RecognitionJobs:
         for name in ("spectra", "components", "model"):
             setattr(self, name, cache(getattr(self, name)))
 
-    def add(self, step: str, slot: dict[str, Any], suffix: str = ".npz", /, **arguments: Any) -> Job:
-        return self.plan.add(f"recognition.{step}", slot, self.size, suffix, tokens=self.tokens, **arguments)
+    def add(
+        self, step: str, slot: dict[str, Any], suffix: str = ".npz", /, **arguments: Any
+    ) -> Job:
+        return self.plan.add(
+            f"recognition.{step}", slot, self.size, suffix, tokens=self.tokens, **arguments
+        )
 
     def bank(self) -> Job:
         return self.plan.add("recognition.mel_bank", {}, band=self._band)
 
     def spectra(self, condition: Condition) -> Job:
         sounds = self.media.of("sound")
-        return self.add("spectra", condition.slot, sounds=sounds, bank=self.bank(), **condition.mixing)
+        return self.add(
+            "spectra", condition.slot, sounds=sounds, bank=self.bank(), **condition.mixing
+        )
 
     def components(self, source: str, fold: str) -> Job:
         slot, corpus = {"fold": fold, "source": source}, self.corpus
         if own := self.study.features.get(source):
             files = {c.row.id: corpus.facts.source(c.row.features[source]) for c in corpus.clips}
-            return self.add("components", slot, fold=fold, count=own.components, files=files, rate=own.rate)
+            return self.add(
+                "components", slot, fold=fold, count=own.components, files=files, rate=own.rate
+            )
         count, tracks = self.study.lip_components, self.media.of("track")
         return self.add("components", slot, fold=fold, count=count, files=tracks, rate=None)
 
@@ -102,7 +115,9 @@ class RecognitionJobs:
                 return models[0]
             published = self.config.protocol == "published"
             tested = [self.scores(stream, CLEAN, each) for each in taus] if published else None
-            return self.add("choose_tau", {"fold": fold}, fold=fold, taus=taus, models=models, tested=tested)
+            return self.add(
+                "choose_tau", {"fold": fold}, fold=fold, taus=taus, models=models, tested=tested
+            )
         lags = recipe.lags(self.study.delay if tau is None else tau)
         return self.add(
             "train",
@@ -110,7 +125,12 @@ class RecognitionJobs:
             fold=fold,
             sources=self.sources(stream, fold, CLEAN),
             cepstra=self.cepstra(stream),
-            recipe={"lags": lags, "cca": bool(recipe.cca), "mllt": recipe.mllt, "mixtures": self.study.mixtures},
+            recipe={
+                "lags": lags,
+                "cca": bool(recipe.cca),
+                "mllt": recipe.mllt,
+                "mixtures": self.study.mixtures,
+            },
             topology=self.topology,
             tuning=self.tuning(stream),
         )
@@ -121,7 +141,7 @@ class RecognitionJobs:
             "train_robust",
             {"fold": fold or "none"},
             fold=fold,
-            sounds=self.media.of("sound") if hears else None,
+            spectra=self.spectra(CLEAN) if hears else None,
             bank=self.bank() if hears else None,
             tracks=self.media.of("track"),
             topology=self.topology,
@@ -134,10 +154,20 @@ class RecognitionJobs:
         if stream == "robust":
             spectra = self.spectra(condition) if "audio" in self.corpus.needs else None
             models = {fold: self.robust(fold) for fold in folds}
-            return self.add("score_robust", (condition if spectra else CLEAN).slot, models=models, spectra=spectra)
+            return self.add(
+                "score_robust",
+                (condition if spectra else CLEAN).slot,
+                models=models,
+                spectra=spectra,
+            )
         condition = condition if self.cepstra(stream) else CLEAN
-        inputs = {f: {"model": self.model(stream, f, tau), "sources": self.sources(stream, f, condition)} for f in folds}
-        return self.add("score", condition.slot | {"stream": stream}, folds=inputs, cepstra=self.cepstra(stream))
+        inputs = {
+            f: {"model": self.model(stream, f, tau), "sources": self.sources(stream, f, condition)}
+            for f in folds
+        }
+        return self.add(
+            "score", condition.slot | {"stream": stream}, folds=inputs, cepstra=self.cepstra(stream)
+        )
 
     def fused(self, method: str) -> Job:
         streams, network = self.methods[method].streams, None
@@ -146,7 +176,9 @@ class RecognitionJobs:
                 "models": {f: [self.model(s, f) for s in streams] for f in self.corpus.folds},
                 "settings": {"units": self.study.hidden_units, "seed": self.config.seed},
             }
-        scores = [[self.scores(s, condition) for condition in self.media.conditions] for s in streams]
+        scores = [
+            [self.scores(s, condition) for condition in self.media.conditions] for s in streams
+        ]
         return self.add("fuse", {"method": method}, scores=scores, network=network)
 
     def tables(self) -> Job:
@@ -160,7 +192,10 @@ class RecognitionJobs:
         return self.plan.add(
             "recognition.tables",
             {},
-            sum(map(len, self.corpus.labels.values())) * len(methods) * len(self.media.conditions) / 1e6,
+            sum(map(len, self.corpus.labels.values()))
+            * len(methods)
+            * len(self.media.conditions)
+            / 1e6,
             ".zip",
             tokens=self.tokens,
             methods={method: self.fused(method) for method in methods},

@@ -47,7 +47,9 @@ class Run:
         self._workflow = workflow
         with _plain_errors():
             if workflow.config_settings.config:
-                raise AvfError("settings come from the config file alone; --config is not supported")
+                raise AvfError(
+                    "settings come from the config file alone; --config is not supported"
+                )
             if workflow.remote_exec and "AVF_WORK" in os.environ:
                 self.work = Path(os.environ["AVF_WORK"])
                 return
@@ -55,7 +57,9 @@ class Run:
             output = os.environ.get("AVF_OUTPUT")
             path = Path(next(filter(None, given))).absolute()
             self.file = ConfigFile(path, Path(output) if output else None)
-            require_ours(Path(self.file.config.output), ["report.html", "excluded.csv", "provenance.json"])
+            require_ours(
+                Path(self.file.config.output), ["report.html", "excluded.csv", "provenance.json"]
+            )
             self.work = folder.work_folder(Path(self.file.config.output))
             os.environ["AVF_WORK"] = str(self.work)
             if not (workflow.remote_exec or workflow.output_settings.dryrun):

@@ -38,7 +38,9 @@ def plan_demos(plan: Plan, file: ConfigFile) -> dict[str, Job]:
                 )
                 for number in range(1, size["speakers"] + 1)
             ]
-            manifests[name] = plan.add("demo_manifest", {"study": name}, 0, ".csv", speakers=speakers)
+            manifests[name] = plan.add(
+                "demo_manifest", {"study": name}, 0, ".csv", speakers=speakers
+            )
     return manifests
 
 
@@ -75,7 +77,10 @@ def _facts_for_report(corpus: Corpus, jobs: RecognitionJobs | ProminenceJobs) ->
         "vocabulary": corpus.vocabulary,
         "used": {name: [clip.row.id for clip in clips] for name, clips in speakers.items()},
         "tracks": jobs.media.of("track"),
-        "example": {"clips": [clip.for_study() for clip in first[:5]], "media": jobs.media.jobs[first[0].row.speaker]},
+        "example": {
+            "clips": [clip.for_study() for clip in first[:5]],
+            "media": jobs.media.jobs[first[0].row.speaker],
+        },
         "band": band_of(corpus.clips),
         "conditions": [condition._asdict() for condition in jobs.media.conditions],
     }

@@ -3,10 +3,10 @@
 import numpy as np
 
 POINTS = 48  # each word is sampled at this many moments, however short it is
-FUNCTIONALS = ("mean", "max", "min", "spread", "variance")
+ALONG = (np.arange(POINTS) + 0.5) / POINTS
 
 
-def _sample(values: np.ndarray, position: np.ndarray) -> np.ndarray:
+def sample(values: np.ndarray, position: np.ndarray) -> np.ndarray:
     """Linear interpolation between rows, holding the first and last."""
     position = np.clip(position, 0, len(values) - 1)
     low = position.astype(int)
@@ -28,15 +28,14 @@ def describe(
     `rate`, so the recording's frame rate does not matter. The mean is over the spoken part only.
     """
     grid = np.arange(spans[0, 0] - 2 / rate, spans[-1, 1] + 3 / rate, 1 / rate)
-    regular = _sample(values.astype(np.float32), np.interp(grid, times, np.arange(len(times))))
+    regular = sample(values.astype(np.float32), np.interp(grid, times, np.arange(len(times))))
     regular -= regular[2:-2].mean(axis=0)
     slope = _slope(regular)
-    along = (np.arange(POINTS) + 0.5) / POINTS
-    moments = spans[:, :1] + np.diff(spans) * along
-    words = _sample(np.hstack([regular, slope, _slope(slope)]), (moments - grid[0]) * rate)
+    moments = spans[:, :1] + np.diff(spans) * ALONG
+    words = sample(np.hstack([regular, slope, _slope(slope)]), (moments - grid[0]) * rate)
     high, low = words.max(axis=1), words.min(axis=1)
     summary = np.stack([words.mean(axis=1), high, low, high - low, words.var(axis=1)], axis=1)
-    cosines = np.cos(np.pi * np.outer(np.arange(contour), along)).astype(np.float32) / POINTS
+    cosines = np.cos(np.pi * np.outer(np.arange(contour), ALONG)).astype(np.float32) / POINTS
     shape = cosines @ words[..., : values.shape[1]]
     return np.concatenate([*np.split(summary, 3, axis=2), shape], axis=1)
 

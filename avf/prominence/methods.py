@@ -26,11 +26,16 @@ FAMILIES: dict[str, dict[str, tuple[str, ...]]] = {
     "video": {**{cue: (cue,) for cue in VISUAL}, "video_ff": VISUAL},
     "av": {"av_ff": ACOUSTIC + VISUAL},
 }
+# The learned methods' linear scorers, one for each cue.
+LEARNED = {
+    "learned_audio": {f"learned_{cue}": (cue,) for cue in ("duration", "pitch", "balance")},
+    "learned_video": {f"learned_{cue}": (cue,) for cue in VISUAL},
+}
 
 
 @dataclass(frozen=True)
 class Method:
-    """The SVMs whose posteriors are fused, and how: `product`, `weighted` or `learned`."""
+    """The classifiers whose scores are fused, and how: `product`, `weighted` or `learned`."""
 
     title: str
     audio: tuple[str, ...] = ()
@@ -56,7 +61,7 @@ METHODS = {
     "audio_fldf": Method("Audio FLDF", ACOUSTIC),
     "audio_fldf_full": Method("Audio FLDF full", _AUDIO_FULL),
     "audio_fldf_extended": Method("Audio FLDF extended", _EXTENDED),
-    "audio_learned": Method("Audio learned", ACOUSTIC, rule="learned"),
+    "audio_learned": Method("Audio learned", tuple(LEARNED["learned_audio"]), rule="learned"),
     "video_ff": Method("Video FF", video=("video_ff",)),
     "video_fldf": Method("Video FLDF", video=VISUAL),
     "video_fldf_full": Method("Video FLDF full", video=_VIDEO_FULL),
@@ -69,7 +74,12 @@ METHODS = {
     "av_fldf_extended_weighted": Method(
         "AV FLDF extended weighted", _EXTENDED, _VIDEO_FULL, ("av_ff",), "weighted"
     ),
-    "av_learned": Method("AV learned", ACOUSTIC, VISUAL, rule="learned"),
+    "av_learned": Method(
+        "AV learned",
+        tuple(LEARNED["learned_audio"]),
+        tuple(LEARNED["learned_video"]),
+        rule="learned",
+    ),
 }
 
 

@@ -13,7 +13,9 @@ def too_few(units: Sequence[str], labels: Sequence[bool], least: int) -> str | N
     for label, kind in ((True, "prominent"), (False, "non-prominent")):
         count = len({unit for unit, own in zip(units, labels, strict=True) if own == label})
         if count < least:
-            return f"has too few {kind} words: they are in {count} utterances, and {least} are needed"
+            return (
+                f"has too few {kind} words: they are in {count} utterances, and {least} are needed"
+            )
     return None
 
 

@@ -7,7 +7,7 @@ is folded into the emissions, what remains of the transitions depends only on th
 the recursion needs no transition matrix.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ IMPOSSIBLE = -1e30
 NEGLIGIBLE = -30.0  # log ratios are clipped here: smaller ones would become slow denormals
 CACHE_CELLS = 150_000  # Gaussians × frames evaluated at once
 BATCH_CELLS = 2_500_000  # states × frames scored at once
+Emitter = Callable[[np.ndarray, np.ndarray], object]
 
 
 @dataclass
@@ -144,9 +145,8 @@ def _occupancy(alpha: np.ndarray, timeline: _Timeline, ends: np.ndarray) -> np.n
     return gamma
 
 
-def log_likelihoods(models: WordModels, frames: Frames, *, final: bool = True) -> np.ndarray:
-    """(sequences, words). With `final`, paths must end in the word's last state."""
-    coefficients = models.coefficients(frames.data.dtype)
+def path_scores(models: WordModels, frames: Frames, emit: Emitter, *, final: bool) -> np.ndarray:
+    """(sequences, words). `emit(frames, out)` writes log(stay × emission) for every state."""
     states, firsts = len(models.stay), models.firsts
     chunk = max(CACHE_CELLS // models.weights.size, 64)
     order = np.argsort(frames.lengths, kind="stable")
@@ -155,14 +155,22 @@ def log_likelihoods(models: WordModels, frames: Frames, *, final: bool = True) -
     for members in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
         batch = frames.select(members)
         timeline = _Timeline(batch)
-        alpha = np.empty((len(batch.data), states), coefficients.dtype)
+        alpha = np.empty((len(batch.data), states), batch.data.dtype)
         for start in range(0, len(alpha), chunk):
             rows = slice(start, start + chunk)
-            _emit(coefficients, _expand(batch.data[timeline.frame_of_row[rows]]), alpha[rows])
+            emit(batch.data[timeline.frame_of_row[rows]], alpha[rows])
         _forward(alpha, timeline, firsts)
         last[members] = alpha[timeline.last_rows]
     last += np.concatenate([models.end_scores(w, final=final) for w in range(len(firsts))])
     return np.logaddexp.reduceat(last, firsts, axis=1)
+
+
+def log_likelihoods(models: WordModels, frames: Frames, *, final: bool = True) -> np.ndarray:
+    """(sequences, words). With `final`, paths must end in the word's last state."""
+    coefficients = models.coefficients(frames.data.dtype)
+    return path_scores(
+        models, frames, lambda x, out: _emit(coefficients, _expand(x), out), final=final
+    )
 
 
 def score(models: WordModels, frames: Frames) -> np.ndarray:

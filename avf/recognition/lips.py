@@ -1,13 +1,13 @@
 """Lip images, or any frame-level features, as a token's frames at the audio's rate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from avf.rates import FRAME_RATE
 from avf.frames import Frames
 from avf.projections import principal_components
+from avf.rates import FRAME_RATE
 from avf.recognition.sources import Timed
 from avf.video.brightness import balance_brightness
 
@@ -26,11 +26,14 @@ def fit_components(tokens: Sequence[Timed], count: int) -> np.ndarray:
     return principal_components(centred.data, count).astype(np.float32)
 
 
-def project(tokens: Sequence[Timed], lengths: Sequence[int], components: np.ndarray) -> Frames:
+def project(
+    tokens: Sequence[Timed], lengths: Sequence[int], components: Iterable[np.ndarray]
+) -> Frames:
+    """Each token on its own `components`, at the audio's rate."""
     return Frames.of(
         [
-            at_audio_rate(times, _vectors(frames) @ components, length)
-            for (times, frames), length in zip(tokens, lengths, strict=True)
+            at_audio_rate(times, _vectors(frames) @ own, length)
+            for (times, frames), length, own in zip(tokens, lengths, components, strict=False)
         ]
     )
 

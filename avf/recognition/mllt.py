@@ -59,6 +59,8 @@ def fit_mllt(
             variances = ((matrix @ scatters) * matrix).sum(axis=-1) / counts[:, None]
         trainer.transform(matrix)
         means = models.means @ matrix.T
-        models = trainer.step(replace(models, means=means, variances=variances.reshape(means.shape)))
+        models = trainer.step(
+            replace(models, means=means, variances=variances.reshape(means.shape))
+        )
         total = matrix @ total
     return total, models

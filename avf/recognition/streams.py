@@ -18,7 +18,7 @@ Sources = Mapping[str, Frames]
 Lags = Mapping[str, list[int]]  # per source, the frames around each moment that the stream sees
 
 
-def _windows(sources: Sources, lags: Lags, rows: slice) -> list[np.ndarray]:
+def windows(sources: Sources, lags: Lags, rows: slice) -> list[np.ndarray]:
     windows = [sources[name].window(offsets, rows) for name, offsets in lags.items()]
     return [window.reshape(len(window), -1) for window in windows]
 
@@ -32,7 +32,7 @@ class Projection:
     def __call__(self, sources: Sources) -> Frames:
         frames = sources[next(iter(self.lags))]
         blocks = [slice(i, i + FIT_FRAMES) for i in range(0, len(frames.data), FIT_FRAMES)]
-        parts = [np.hstack(_windows(sources, self.lags, rows)) @ self.matrix for rows in blocks]
+        parts = [np.hstack(windows(sources, self.lags, rows)) @ self.matrix for rows in blocks]
         return frames.like(np.vstack(parts) - self.offset)
 
     def then(self, matrix: np.ndarray) -> "Projection":
@@ -54,10 +54,14 @@ class Stream:
         return hmm.score(self.models, self.projection(sources))
 
 
+def select(sources: Sources, which: np.ndarray) -> Sources:
+    return {name: frames.select(which) for name, frames in sources.items()}
+
+
 def standardised_sample(sources: Sources, lags: Lags) -> tuple[Projection, np.ndarray, slice]:
     """The projection that standardises the windows, a sample of its output, and the rows used."""
     rows = slice(None, None, len(sources[next(iter(lags))].data) // FIT_FRAMES + 1)
-    sample = np.hstack(_windows(sources, lags, rows))
+    sample = np.hstack(windows(sources, lags, rows))
     scale, mean = 1 / (sample.std(axis=0) + 1e-6), sample.mean(axis=0)
     return Projection(lags, np.diag(scale), mean * scale), (sample - mean) * scale, rows
 
@@ -93,7 +97,9 @@ def state_counts(
 ) -> np.ndarray:
     """States in proportion to each word's phones, guessed from its typical length if unknown."""
     if phones is None:
-        typical = [np.median(own if len(own := lengths[labels == w]) else lengths) for w in range(words)]
+        typical = [
+            np.median(own if len(own := lengths[labels == w]) else lengths) for w in range(words)
+        ]
         phones = np.clip(np.round(np.array(typical) / FRAMES_PER_PHONE), 1, 20).astype(int).tolist()
     # A word of one phone still has a way in and a way out.
     return per_phone * np.maximum(phones, 2)

@@ -67,5 +67,7 @@ def fit_weight_network(
         return distance.sum() / max(len(miss), 1) + DECAY * parameters @ parameters, gradient
 
     starts = np.random.default_rng(seed).normal(0, 0.5, (3, 4 * units + 1))
-    fits = [minimize(loss, x, jac=True, method="L-BFGS-B", options={"maxiter": 150}) for x in starts]
+    fits = [
+        minimize(loss, x, jac=True, method="L-BFGS-B", options={"maxiter": 150}) for x in starts
+    ]
     return WeightNetwork(mean, scale, min(fits, key=lambda fit: fit.fun).x)

@@ -32,7 +32,9 @@ def main(spec_path: Path, output: Path, log: Path) -> int:
         # Linux counts in kilobytes, macOS in bytes.
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         peak_mb = peak >> (20 if sys.platform == "darwin" else 10)
-        details = json.dumps({"start_s": starting, "cpu_s": time.process_time(), "peak_mb": peak_mb})
+        details = json.dumps(
+            {"start_s": starting, "cpu_s": time.process_time(), "peak_mb": peak_mb}
+        )
     except KeyboardInterrupt:
         return 130
     except (AvfError, OSError, MemoryError) as error:

@@ -26,7 +26,9 @@ def read_ledger(folder: Path) -> dict[str, list[str]]:
 
 def require_ours(folder: Path, names: Iterable[str]) -> None:
     ledger = read_ledger(folder)
-    if foreign := [folder / name for name in names if name not in ledger and (folder / name).exists()]:
+    if foreign := [
+        folder / name for name in names if name not in ledger and (folder / name).exists()
+    ]:
         advice = "avf did not make this file and will not overwrite it; move it or use --output"
         raise AvfError(*(f"{path}: {advice}" for path in foreign))
 
@@ -71,7 +73,10 @@ def run(output: Path, bundles: list[str], copies: dict[str, str]) -> None:
             elif [present] != new[name]:
                 with whole_file(path) as target, target.open("wb") as file:
                     shutil.copyfileobj(openers[name](), file)
-        for parent in sorted({p for name in either for p in (folder / name).parents if folder in p.parents}, reverse=True):
+        for parent in sorted(
+            {p for name in either for p in (folder / name).parents if folder in p.parents},
+            reverse=True,
+        ):
             if parent.is_dir() and not any(parent.iterdir()):
                 parent.rmdir()
         write_text(folder / LEDGER, json.dumps(new, indent=1))

@@ -1,3 +1,6 @@
 from avf.steps import bundle
+
+
 def run(output, studies, provenance):
-    with bundle.writing(output) as f: f.writestr("report.html","x")
+    with bundle.writing(output) as f:
+        f.writestr("report.html", "x")

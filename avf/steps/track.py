@@ -16,7 +16,9 @@ from avf.video.mouths import MouthTracker
 Record = tuple[str, dict[str, Any]]
 
 
-def _track_file(clips: list[dict[str, Any]], framing: str, detector: Detector | None) -> Iterator[Record]:
+def _track_file(
+    clips: list[dict[str, Any]], framing: str, detector: Detector | None
+) -> Iterator[Record]:
     """Decode once, feeding each frame to the utterances that it falls in."""
     waiting = sorted(clips, key=lambda clip: clip["span"], reverse=True)
     active: list[tuple[dict[str, Any], MouthTracker]] = []

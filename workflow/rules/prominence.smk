@@ -80,12 +80,12 @@ use rule sound as prominence_classify with:
         runtime=scaled(15, 2, 1),
 
 
-# Learn the fusion for every split.
+# Score the learned methods' cues for every split.
 use rule sound as prominence_learn with:
     output:
-        "prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/cues={cues}/{key}.npz",
+        "prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}/{key}.npz",
     log:
-        "prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/cues={cues}/{key}.log",
+        "prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}/{key}.log",
     resources:
         mem_mb=scaled(600, 60),
         runtime=scaled(15, 3),

@@ -46,10 +46,16 @@ def run(
     table = Words(words)
     if not len(table):
         return archive.save(output, {})
-    cues = {cue: with_context(values, table.index) for cue, values in table.cues(features).items()}
+    cues = {
+        cue: with_context(values, table.index)
+        for cue, values in table.cues(features).items()
+        if any(cue in own for own in sets.values())
+    }
     for speaker in set(table.speaker):
         own = table.speaker == speaker
         for values in cues.values():
             values[own] = scale_to_range(values[own])
     stored = archive.Archive(splits)
-    archive.save(output, classify_sets(cues, sets, table.label, **stored, costs=costs, gammas=gammas))
+    archive.save(
+        output, classify_sets(cues, sets, table.label, **stored, costs=costs, gammas=gammas)
+    )

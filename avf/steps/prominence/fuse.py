@@ -11,36 +11,46 @@ from avf.evaluation import metrics
 from avf.logistic import log_odds
 from avf.prominence import TEST
 from avf.prominence.fusion import best_weight, evidence, product, weighted
+from avf.prominence.learned import beside_others, fit_stack
 from avf.steps.prominence.pools import TestRows
 
+Split = tuple[list[np.ndarray], np.ndarray, np.ndarray, np.ndarray]
 
-def _parts(
-    files: list[list[str]], rows: TestRows, groups: list[list[str]]
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Per pool and split: (audio evidence, video evidence, the rest), the test mask, the labels."""
-    for paths, splits, labels in zip(files, rows.splits, rows.labels, strict=True):
-        if not len(labels):
-            continue
-        stored = {name: own for own in map(archive.Archive, paths) for name in own}
-        audio, video, joint = ([stored[name][name] for name in group] for group in groups)
-        prior = np.array([np.full(len(labels), log_odds(labels[s != TEST])) for s in splits])
-        parts = np.stack([evidence(audio, prior), evidence(video, prior), product(joint, prior)], 1)
-        yield from ((own, split == TEST, labels) for own, split in zip(parts, splits, strict=True))
+
+def _splits(files: list[list[str]], rows: TestRows, groups: list[list[str]]) -> Iterator[Split]:
+    """Per pool and split: each group's (classifiers, words), the test mask, labels, word indices."""
+    for paths, splits, labels, index in zip(
+        files, rows.splits, rows.labels, rows.indices, strict=True
+    ):
+        if len(labels):
+            stored = {name: own for own in map(archive.Archive, paths) for name in own}
+            scores = [
+                np.reshape([stored[n][n] for n in group], (-1, *splits.shape)) for group in groups
+            ]
+            for number, split in enumerate(splits):
+                yield [own[:, number] for own in scores], split == TEST, labels, index
 
 
 def _scores(
-    files: list[list[str]], rows: TestRows, groups: list[list[str]], weigh: str | None
+    splits: Iterator[Split], rule: str, published: bool, tested: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    tested, weights = [], []
-    for parts, test, labels in _parts(files, rows, groups):
-        tested.append(parts[:, test])
-        if weigh == "held_out":
-            audio, video, rest = parts[:, ~test]
+    """The test rows' scores, and the mean λ. Only λ as published sees the `tested` labels."""
+    parts, weights = [], []
+    for (audio, video, joint), test, labels, index in splits:
+        if rule == "learned":
+            inputs = beside_others(np.vstack([audio, video]).T, index)
+            parts.append(fit_stack(inputs[~test], labels[~test])(inputs[test]))
+            continue
+        prior = np.full(len(labels), log_odds(labels[~test]))
+        terms = np.array([evidence(audio, prior), evidence(video, prior), product(joint, prior)])
+        parts.append(terms[:, test] if rule == "weighted" else terms[:, test].sum(axis=0))
+        if rule == "weighted" and not published:
+            audio, video, rest = terms[:, ~test]
             weights += [best_weight(audio, video, rest, labels[~test])] * test.sum()
-    audio, video, rest = np.hstack(tested)
-    if not weigh:
-        return audio + video + rest, np.nan
-    weight = np.array(weights or best_weight(audio, video, rest, rows.label))
+    if rule != "weighted":
+        return np.hstack(parts), np.nan
+    audio, video, rest = np.hstack(parts)
+    weight = np.array(weights or best_weight(audio, video, rest, tested))
     return weighted(audio, video, rest, weight), float(weight.mean())
 
 
@@ -66,10 +76,14 @@ def run(
     pools: list[dict[str, Any]],
     conditions: list[list[list[str]]],
     groups: list[list[str]],
-    weigh: str | None,
+    rule: str,
+    published: bool,
     seed: int,
 ) -> None:
-    """`conditions` has each pool's files. `weigh` is the protocol that picks λ, if there is a λ."""
+    """`conditions` has each pool's files."""
     rows = TestRows(pools, seed)
-    summaries = (_summary(*_scores(files, rows, groups, weigh), rows) for files in conditions)
+    summaries = (
+        _summary(*_scores(_splits(files, rows, groups), rule, published, rows.label), rows)
+        for files in conditions
+    )
     archive.save(output, ((str(number), summary) for number, summary in enumerate(summaries)))

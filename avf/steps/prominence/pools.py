@@ -19,6 +19,7 @@ class TestRows:
         self.splits = [Archive(pool["splits"])["splits"] for pool in pools]
         ends = np.cumsum([splits.shape[1] for splits in self.splits])
         self.labels = np.split(self.words.label, ends[:-1])
+        self.indices = np.split(self.words.index, ends[:-1])
         tested = [np.nonzero(splits == TEST) for splits in self.splits]
         self.repeat = np.concatenate([repeat for repeat, _ in tested])
         self.word = np.concatenate([w + at for (_, w), at in zip(tested, [0, *ends], strict=False)])

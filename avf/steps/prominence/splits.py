@@ -31,7 +31,9 @@ def run(
 
     def split(test: np.ndarray, name: object) -> np.ndarray:
         own = draw(seed, "inner", name)
-        return with_inner_folds(test, units, table.speaker, table.label, folds=inner_folds, seed=own)
+        return with_inner_folds(
+            test, units, table.speaker, table.label, folds=inner_folds, seed=own
+        )
 
     splits = np.array([split(test, number) for number, test in enumerate(tests)])
     whole = split(np.zeros(len(table), bool), "search") if published else None

@@ -43,10 +43,16 @@ def _write_scores(
     for method, stored in methods.items():
         for number, (noise, snr) in enumerate(conditions):
             key = {"method": text([method], same), "noise": text([noise], same), "snr": same + snr}
-            part = pa.table(shared | key | {"score": stored.field(_record(stored, number), "scores")})
+            part = pa.table(
+                shared | key | {"score": stored.field(_record(stored, number), "scores")}
+            )
             # Without Arrow's own schema, readers get plain text columns and not categories.
             writer = writer or pq.ParquetWriter(
-                file, part.schema, use_dictionary=[*shared, *key], store_schema=False, compression="zstd"
+                file,
+                part.schema,
+                use_dictionary=[*shared, *key],
+                store_schema=False,
+                compression="zstd",
             )
             writer.write_table(part)
     assert writer
@@ -71,13 +77,18 @@ def run(
     stored = {name: Archive(path) for name, path in methods.items()}
     replicates: dict[str, np.ndarray] = {}
     detection, singles, curves, by_speaker, weights = [], [], [], [], []
-    for is_method, archives in ((True, stored), (False, {n: Archive(p) for n, p in features.items()})):
+    for is_method, archives in (
+        (True, stored),
+        (False, {n: Archive(p) for n, p in features.items()}),
+    ):
         for name, own in archives.items():
             records = [own[_record(own, number)] | {"scores": None} for number in range(len(named))]
             for condition, record in zip(named, records, strict=True):
                 key = (name, *condition)
                 eer = percent(rate_interval(record["eers"], max(prominent, 1), jackknife=jackknife))
-                (detection if is_method else singles).append((*key, len(distinct), record["auc"], *eer))
+                (detection if is_method else singles).append(
+                    (*key, len(distinct), record["auc"], *eer)
+                )
                 if is_method:
                     curves += [(*key, *percent(point)) for point in record["roc"]]
                     each = zip(rows.speakers, counts, record["speakers"], strict=True)

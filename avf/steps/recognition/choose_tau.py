@@ -10,7 +10,12 @@ from avf.steps.recognition.material import Tokens
 
 
 def run(
-    output: Path, tokens: str, fold: str, taus: list[int], models: list[str], tested: list[str] | None
+    output: Path,
+    tokens: str,
+    fold: str,
+    taus: list[int],
+    models: list[str],
+    tested: list[str] | None,
 ) -> None:
     """Judged on the training part's inner scores or, as published, on the `tested` scores."""
     table = Tokens(tokens)

@@ -1,5 +1,6 @@
 """Every token's lips, or the user's features, on one fold's principal components."""
 
+from itertools import repeat
 from pathlib import Path
 
 from avf import archive
@@ -20,4 +21,4 @@ def run(
     else:
         cuts = table.lips(files)
     components = fit_components([cuts[i] for i in table.training(fold)], count)
-    archive.save(output, {"frames": project(cuts, table.span[:, 1].tolist(), components)})
+    archive.save(output, {"frames": project(cuts, table.span[:, 1].tolist(), repeat(components))})

@@ -11,7 +11,12 @@ from avf.steps.recognition.material import Tokens
 
 
 def run(
-    output: Path, tokens: str, sounds: dict[str, str], bank: str, noise: str | None, snr: float | None
+    output: Path,
+    tokens: str,
+    sounds: dict[str, str],
+    bank: str,
+    noise: str | None,
+    snr: float | None,
 ) -> None:
     filters = dict(archive.Archive(bank))
     mix = Mixer(noise, snr, filters["band"])

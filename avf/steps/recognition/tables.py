@@ -39,7 +39,9 @@ def run(
 
     columns = ("id", "speaker", "start", "end", "fold")
     items = pd.DataFrame({name: getattr(table, name)[tested] for name in columns})
-    items = items.assign(label=words(labels)).astype(dict.fromkeys(("id", "speaker", "fold"), "category"))
+    items = items.assign(label=words(labels)).astype(
+        dict.fromkeys(("id", "speaker", "fold"), "category")
+    )
     speakers = items.groupby("speaker", observed=True).indices
     replicates, rates, weights, by_speaker, decisions = {}, [], [], [], []
     for method, own in fused.items():
@@ -49,7 +51,9 @@ def run(
             key, wrong = (method, noise, snr), predicted[i] != labels
             rates.append((*key, count, *rate(replicates[method][i])))
             by_speaker += [(*key, s, len(at), 100 * wrong[at].mean()) for s, at in speakers.items()]
-            decisions.append(items.assign(**dict(zip(KEYS, key, strict=True)), predicted=words(predicted[i])))
+            decisions.append(
+                items.assign(**dict(zip(KEYS, key, strict=True)), predicted=words(predicted[i]))
+            )
             if np.isfinite(gammas[i]).all():
                 weights.append((*key, gammas[i].mean(), *np.percentile(gammas[i], [25, 75])))
     taus = []

@@ -33,7 +33,9 @@ def run(
                 if label is not None:
                     times = round(origin + start, 4), round(origin + end, 4)
                     span = padded_span(start, end, padding, duration)
-                    tokens.append((clip["id"], speaker, clip["unit"], clip["fold"], label, *times, span))
+                    tokens.append(
+                        (clip["id"], speaker, clip["unit"], clip["fold"], label, *times, span)
+                    )
     require_few_faults(faults, rows)
     table = dict(zip(COLUMNS, zip(*tokens, strict=True), strict=True))
     if problems := untrainable(vocabulary, table["label"], table["fold"], folds):

@@ -6,12 +6,8 @@ from typing import Any
 import numpy as np
 
 from avf import archive
-from avf.recognition.streams import Sources, Stream, fit_stream, state_counts
+from avf.recognition.streams import Stream, fit_stream, select, state_counts
 from avf.steps.recognition.material import Tokens, read_sources
-
-
-def _select(sources: Sources, which: np.ndarray) -> Sources:
-    return {name: frames.select(which) for name, frames in sources.items()}
 
 
 def run(
@@ -37,12 +33,12 @@ def run(
             parts = [inner == k for k in np.unique(inner)]
             if len(parts) > 1:
                 scorers = [
-                    (fit_stream(_select(clean, ~part), labels[~part], states, **recipe), part)
+                    (fit_stream(select(clean, ~part), labels[~part], states, **recipe), part)
                     for part in parts
                 ]
         scores = np.empty((1 + len(tuning["noisy"]), len(train), len(states)))
         for condition, path in zip(scores, [None, *tuning["noisy"]], strict=True):
             heard = clean | read_sources({"audio": path} if path else {}, train, cepstra)
             for scorer, part in scorers:
-                condition[part] = scorer.score(_select(heard, part))
+                condition[part] = scorer.score(select(heard, part))
     archive.save(output, {"stream": stream, "tuning_scores": scores})

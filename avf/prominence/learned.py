@@ -1,0 +1,115 @@
+"""The learned methods: a linear scorer for each cue, and a fusion fitted to out-of-sample scores.
+
+A word is judged by how far it departs from the same word in the training part. An unseen word is
+held against what its number of letters leads one to expect.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from avf.corpus.words import word_key
+from avf.logistic import fit_logistic, logits
+from avf.prominence import TEST
+
+MEAN_PRIOR = 1  # as many imagined tokens pull a word's mean towards the common one
+SPREAD_PRIOR = 10
+CLIP = 4.0  # standard deviations: tracking errors must not dominate
+RIDGE = 1.0
+STACK_RIDGE = 30.0
+OTHERS_SCALE = 0.5  # their weights are held closer to zero than the word's own
+
+
+def word_keys(words: Sequence[str]) -> np.ndarray:
+    return np.array([word_key(word) for word in words])
+
+
+def cue_table(cue: str, values: np.ndarray) -> np.ndarray:
+    """(words, features). Lengthening multiplies, so durations are taken as logarithms."""
+    flat = values.reshape(len(values), -1)
+    return np.log(flat + 0.1) if cue == "duration" else flat
+
+
+def _length_terms(words: np.ndarray) -> np.ndarray:
+    return np.c_[np.ones(len(words)), np.log(np.char.str_len(words))].astype(np.float32)
+
+
+@dataclass
+class CueScorer:
+    """`means` and `spreads` have a row for each of the sorted `words`, then one for any other."""
+
+    words: np.ndarray
+    trend: np.ndarray
+    means: np.ndarray
+    spreads: np.ndarray
+    weights: np.ndarray
+
+    def __call__(self, features: np.ndarray, words: np.ndarray) -> np.ndarray:
+        row = np.searchsorted(self.words, words).clip(max=len(self.words) - 1)
+        row = np.where(self.words[row] == words, row, -1)
+        departure = features - _length_terms(words) @ self.trend - self.means[row]
+        return (departure / self.spreads[row]).clip(-CLIP, CLIP) @ self.weights
+
+
+def fit_scorer(features: np.ndarray, words: np.ndarray, labels: np.ndarray) -> CueScorer:
+    """A regularised linear discriminant of the words' departures."""
+    order = np.argsort(words, kind="stable")
+    features, words, labels = features[order], words[order], labels[order]
+    known, starts, row, counts = np.unique(words, True, True, True)
+    terms, counts = _length_terms(words), counts[:, None].astype(np.float32)
+    trend = np.linalg.solve(terms.T @ terms + np.diag(np.float32([0, 1])), terms.T @ features)
+    residual = features - terms @ trend
+    # Each training word is left out of its own mean and spread, as a test word is.
+    sums = np.add.reduceat(residual, starts)
+    departure = residual - (sums[row] - residual) / (counts[row] - 1 + MEAN_PRIOR)
+    squares = np.square(departure)
+    common = squares.mean(axis=0) + 1e-10
+    scatter = np.add.reduceat(squares, starts) + SPREAD_PRIOR * common
+    spread = np.sqrt(np.maximum(scatter[row] - squares, common) / (counts[row] - 1 + SPREAD_PRIOR))
+    scaled = (departure / spread).clip(-CLIP, CLIP)
+    scaled -= scaled.mean(axis=0)
+    covariance = scaled.T @ scaled / len(scaled) + RIDGE * np.eye(scaled.shape[1], dtype=np.float32)
+    return CueScorer(
+        known,
+        trend,
+        np.vstack([sums / (counts + MEAN_PRIOR), np.zeros_like(common)]),
+        np.sqrt(np.vstack([scatter / (counts + SPREAD_PRIOR), residual.var(axis=0) + 1e-10])),
+        np.linalg.solve(covariance, scaled[labels].sum(axis=0) / max(labels.sum(), 1)),
+    )
+
+
+def out_of_sample(
+    features: np.ndarray, words: np.ndarray, labels: np.ndarray, split: np.ndarray
+) -> np.ndarray:
+    """Test words by the whole training part's scorer, training words by the other inner folds'."""
+    scores = np.zeros(len(labels), np.float32)
+    for fold in np.unique(split):
+        held, train = split == fold, (split != fold) & (split != TEST)
+        if train.any():
+            scorer = fit_scorer(features[train], words[train], labels[train])
+            scores[held] = scorer(features[held], words[held])
+    return scores
+
+
+def beside_others(scores: np.ndarray, word_index: np.ndarray) -> np.ndarray:
+    """(words, cues) scores, then the mean of the utterance's other words' (0 if there is none)."""
+    starts = np.flatnonzero(word_index == 0)
+    utterance = np.cumsum(word_index == 0) - 1
+    others = np.maximum(np.bincount(utterance) - 1, 1)[utterance, None]
+    return np.hstack([scores, (np.add.reduceat(scores, starts)[utterance] - scores) / others])
+
+
+@dataclass
+class Stack:
+    weights: np.ndarray
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        """Log odds of prominence, from the output of `beside_others`."""
+        return logits(inputs, self.weights)
+
+
+def fit_stack(inputs: np.ndarray, labels: np.ndarray) -> Stack:
+    spread = inputs[:, : inputs.shape[1] // 2].std(axis=0) + 1e-9
+    scale = np.r_[1 / spread, OTHERS_SCALE / spread]
+    return Stack(fit_logistic(inputs * scale, labels, ridge=STACK_RIDGE) * np.r_[scale, 1])

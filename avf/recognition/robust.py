@@ -1,0 +1,118 @@
+"""The `robust` recogniser: several streams, fused with weights that follow their reliability.
+
+It sees a token's log mel spectra and lip components, and nothing about the noise.
+`avf.recognition.robust_training` makes one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from avf.frames import Frames
+from avf.recognition import hmm
+from avf.recognition.sources import audio_features
+from avf.recognition.streams import Lags, Projection, Sources, Stream
+
+
+def robust_sources(spectra: Frames | None, lips: Frames | None, shortest: int) -> Sources:
+    sources = {"lips": lips} if lips else {}
+    if spectra:
+        sources |= {
+            "mel": spectra,
+            "centred": spectra.centred(),
+            "mfcc": audio_features(spectra, energy=True),
+        }
+    return {name: frames.stretched(shortest) for name, frames in sources.items()}
+
+
+@dataclass
+class NetworkStream:
+    """Word models whose emissions are a network's state posteriors over the states' priors."""
+
+    hidden: Projection
+    output: np.ndarray
+    bias: np.ndarray
+    log_prior: np.ndarray
+    models: hmm.WordModels
+
+    def score(self, sources: Sources) -> np.ndarray:
+        shift = (np.log(self.models.stay) - self.log_prior).astype(np.float32)
+
+        def emit(hidden: np.ndarray, out: np.ndarray) -> None:
+            odds = np.maximum(hidden, 0) @ self.output + self.bias
+            odds = np.exp((odds - odds.max(axis=1, keepdims=True)).clip(-30, 0))
+            out[:] = np.log(odds / odds.sum(axis=1, keepdims=True) + 1e-7) + shift
+
+        frames = self.hidden(sources)
+        return hmm.path_scores(self.models, frames, emit, final=True) / frames.lengths[:, None]
+
+
+def signs_of_reliability(scores: np.ndarray) -> np.ndarray:
+    """From (streams, tokens, words): how far each stream's best word leads, and how well it fits."""
+    best = scores.max(axis=2)
+    return np.vstack([np.log(best - scores.mean(axis=2) + 1e-3), best]).T
+
+
+@dataclass
+class Fusion:
+    streams: list[str]
+    mean: np.ndarray
+    spread: np.ndarray
+    scale: np.ndarray  # of each stream's scores
+    matrix: np.ndarray  # (signs + 1, streams)
+
+    def inputs(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        signs = ((signs_of_reliability(scores) - self.mean) / self.spread).clip(-4, 4)
+        centred = scores - scores.max(axis=2, keepdims=True)
+        return np.c_[signs, np.ones(len(signs))], centred * self.scale[:, None, None]
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        """Each word's log probability, (tokens, words)."""
+        signs, scaled = self.inputs(scores)
+        return log_posteriors(np.logaddexp(0, signs @ self.matrix), scaled)
+
+
+def log_posteriors(weights: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+    fused = np.einsum("ts,stw->tw", weights, scaled)
+    fused -= fused.max(axis=1, keepdims=True)
+    return fused - np.log(np.exp(fused).sum(axis=1, keepdims=True))
+
+
+def modalities_of(lags: Lags) -> set[str]:
+    return {"video" if source == "lips" else "audio" for source in lags}
+
+
+@dataclass
+class Robust:
+    """`fusions` has one for "audio", "video" and "audio+video", as far as training had them."""
+
+    components: np.ndarray | None
+    streams: Mapping[str, Stream | NetworkStream]
+    fusions: Mapping[str, Fusion]
+
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> "Robust":
+        def stream(own: dict[str, Any]) -> Stream | NetworkStream:
+            if "hidden" not in own:
+                return Stream.restore(own)
+            parts = {
+                "hidden": Projection(**own["hidden"]),
+                "models": hmm.WordModels(**own["models"]),
+            }
+            return NetworkStream(**own | parts)
+
+        streams = {name: stream(own) for name, own in stored["streams"].items()}
+        return cls(
+            stored["components"],
+            streams,
+            {k: Fusion(**own) for k, own in stored["fusions"].items()},
+        )
+
+    def __call__(self, spectra: Frames | None, lips: Frames | None) -> np.ndarray:
+        """Each word's log probability, (tokens, words), from either modality or both."""
+        fusion = self.fusions["+".join(["audio"] * bool(spectra) + ["video"] * bool(lips))]
+        streams = [self.streams[name] for name in fusion.streams]
+        sources = robust_sources(spectra, lips, streams[0].models.states.max())
+        return fusion(np.array([stream.score(sources) for stream in streams]))
