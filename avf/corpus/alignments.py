@@ -9,11 +9,12 @@ from pathlib import Path
 from statistics import median
 
 from praatio import textgrid
+from praatio.utilities import textgrid_io
 from praatio.utilities.errors import PraatioException
 
 from avf.corpus.words import Word, is_pause
 from avf.errors import AvfError
-from avf.files import read_text, whole_file
+from avf.files import read_text
 
 TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
 SHORTEST_TYPICAL_WORD = 0.04
@@ -94,7 +95,8 @@ def _read_lines(path: Path, kind: str) -> dict[str, list[Word]]:
             continue
         if words and start < words[-1].end - 0.011:  # CTM times are often rounded to 10 ms
             raise AvfError(f"{path}:{number}: '{text}' overlaps the word before it")
-        words.append(Word(text, start, end, {}))
+        start = max(start, words[-1].end) if words else start
+        words.append(Word(text, round(start, 7), round(max(start, end), 7), {}))
     return by_owner
 
 
@@ -103,6 +105,8 @@ def read_alignment(path: Path) -> dict[str, list[Word]]:
     kind = path.suffix.lower()
     if kind != ".textgrid" and kind not in TICKS_PER_SECOND:
         raise AvfError(f"{path}: an alignment is a .TextGrid, .align, .lab or .ctm file")
+    if not path.is_file():
+        raise AvfError(f"no such file: {path}")
     by_owner = _read_textgrid(path) if kind == ".textgrid" else _read_lines(path, kind)
     lengths = [word.end - word.start for words in by_owner.values() for word in words]
     if not lengths:
@@ -115,10 +119,10 @@ def read_alignment(path: Path) -> dict[str, list[Word]]:
     return by_owner
 
 
-def write_textgrid(path: Path, tiers: Mapping[str, Sequence[Interval]], duration: float) -> None:
-    grid = textgrid.Textgrid()
+def textgrid_text(tiers: Mapping[str, Sequence[Interval]], duration: float) -> str:
     end = max([duration, *(interval[1] for tier in tiers.values() for interval in tier)])
-    for name, intervals in tiers.items():
-        grid.addTier(textgrid.IntervalTier(name, list(intervals), 0, end))
-    with whole_file(path) as partial:
-        grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)
+    common = {"class": "IntervalTier", "xmin": 0, "xmax": end}
+    listed = [common | {"name": name, "entries": list(own)} for name, own in tiers.items()]
+    return textgrid_io.getTextgridAsStr(
+        {"xmin": 0, "xmax": end, "tiers": listed}, "long_textgrid", True
+    )

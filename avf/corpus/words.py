@@ -9,6 +9,7 @@ from avf.errors import AvfError
 
 PAUSES = {"", "sil", "sp", "spn", "<sil>", "<s>", "</s>", "<eps>", "<p:>", "!sil", "[silence]"}
 NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:st|nd|rd|th)\b|\d+(?:\.\d+)?"
+MAX_SECONDS = 600  # of one utterance
 TOLERANCE = 0.06  # seconds that a word may reach beyond its utterance
 SYMBOLS = {"%": "percent", "&": "and"}
 

@@ -9,12 +9,11 @@ from typing import Any
 
 from avf.corpus import LONGEST_SIDE
 from avf.corpus.manifest import Row
-from avf.corpus.words import TOLERANCE, Word, select_words, spoken_words
+from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, select_words, spoken_words
 from avf.errors import AvfError, ClipError
 from avf.planning.facts import Facts
 from avf.planning.jobs import Source
 
-MAX_SECONDS = 600
 MAX_SIDE = 8192
 LENGTH_MISMATCH = 0.15  # seconds between separate audio and video
 

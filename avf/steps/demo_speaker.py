@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from avf import archive
-from avf.corpus.alignments import write_textgrid
+from avf.corpus.alignments import textgrid_text
 from avf.demo import script
 from avf.demo.clip import write_clip
 from avf.demo.face import Face
 from avf.demo.voice import render_voice
+from avf.files import write_text
 from avf.rates import RATE
 from avf.seeds import draw
 
@@ -53,7 +54,7 @@ def run(
                 ]
                 for tier, own in ({"words": texts} | marks).items()
             }
-            write_textgrid(Path(row["alignment"]), tiers, len(samples) / RATE)
+            write_text(Path(row["alignment"]), textgrid_text(tiers, len(samples) / RATE))
         if framing == "face":  # given, so that the demo needs no download
             row["landmarks"] = " ".join(f"{x:.1f}" for x in landmarks.ravel())
         rows.append(row)

@@ -1,0 +1,87 @@
+"""`avf check`: the quick check that a run begins with, then a decoding of every clip."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from avf.commands.align import sound_requests
+from avf.config import DEMO, Prominence
+from avf.config_file import ConfigFile
+from avf.corpus.aligner import Aligner
+from avf.corpus.exclusions import require_few_faults
+from avf.errors import AvfError
+from avf.planning.corpus import Corpus, by_speaker, hours
+from avf.planning.facts import Facts
+from avf.planning.jobs import Plan
+from avf.planning.whole import check_corpora, plan_studies
+from avf.steps.align import align
+from avf.steps.sound import decode
+from avf.steps.track import track
+from avf.steps.usable import fault_of
+from avf.terminal import Progress, note_corpus
+from avf.video.model_file import fetch_face_model
+
+
+def _decoded_faults(corpus: Corpus) -> Iterator[tuple[str, str | None]]:
+    """Each clip's id and fault, once for its sound and once for its picture."""
+    config, framing = corpus.file.config, corpus.study.framing
+    clips = {clip.row.id: clip for clip in corpus.clips}
+    texts = {name: clip.texts for name, clip in clips.items() if clip.transcript}
+    texts = {name: words for name, words in texts.items() if set(words) <= set(corpus.lexicon)}
+    aligner = Aligner(corpus.lexicon, config.aligner.model) if texts else None
+    heard = [clip for name, clip in clips.items() if "audio" in corpus.needs or name in texts]
+    for name, sound in decode(sound_requests(heard)):
+        aligned = dict(align([(name, sound)], texts, aligner)) if aligner and name in texts else {}
+        yield name, fault_of({"sound": sound, "align": aligned.get(name, {})}, clips[name].words)
+    if "video" in corpus.needs:
+        seen = [clip.for_track() | {"file": clip.row.video} for clip in corpus.clips]
+        detects = framing == "face" and not all(clip["landmarks"] for clip in seen)
+        model = config.face_model or str(fetch_face_model()) if detects else None
+        yield from ((name, record.get("fault")) for name, record in track(seen, framing, model))
+
+
+def _decode_all(corpus: Corpus) -> None:
+    progress, total = Progress("streams decoded"), len(corpus.clips) * max(len(corpus.needs), 1)
+    known = len(corpus.faults)
+    try:
+        for done, (name, fault) in enumerate(_decoded_faults(corpus), 1):
+            if fault:
+                corpus.faults.setdefault(name, fault)
+            progress(min(done, total), total)
+        if len(corpus.faults) > known:
+            require_few_faults(corpus.faults, corpus.rows)
+    except AvfError as error:
+        corpus.problems += error.problems
+
+
+def _summary(corpus: Corpus) -> str:
+    study = corpus.study
+    clips = [clip for clip in corpus.clips if clip.row.id not in corpus.faults]
+    labels = [x for clip in clips for x in corpus.labels.get(clip.row.id, ()) if x is not None]
+    if isinstance(study, Prominence):
+        items = f"{len(labels):,} words, {sum(labels):,} of them prominent"
+    else:
+        items = f"{len(labels):,} tokens of {len(corpus.vocabulary)} words"
+    splits = (
+        f"{len(corpus.folds)} folds" if corpus.folds else f"{getattr(study, 'repeats', 0)} splits"
+    )
+    return (
+        f"{corpus.name}: {len(clips):,} of {corpus.rows:,} rows in use, "
+        f"{len(by_speaker(clips))} speakers, {60 * hours(clips):.1f} min, {items}\n"
+        f"  grid: {len(corpus.methods)} methods × {1 + len(study.noises) * len(study.snrs)} "
+        f"conditions × {splits}"
+    )
+
+
+def check_config(path: Path, *, quick: bool) -> None:
+    file, facts, plan = ConfigFile(path), Facts(), Plan()
+    corpora = check_corpora(file, facts, {})
+    for corpus in corpora:
+        if not quick:
+            _decode_all(corpus)
+        note_corpus(corpus.notes, corpus.faults | corpus.left_out)
+    demos = [name for name, study in file.config.studies.items() if study.corpus == DEMO]
+    summaries = [f"{name}: the synthetic demo corpus, which the run makes" for name in demos]
+    summaries += [_summary(corpus) for corpus in corpora if corpus.rows]
+    print(*summaries, sep="\n", flush=True)
+    plan_studies(plan, file, facts, corpora)
+    print("No problems." if demos else f"No problems. A first run has {len(plan.jobs):,} jobs.")

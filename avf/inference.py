@@ -1,0 +1,222 @@
+"""Applying a run's final models to new recordings, with the same code that made their features."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from avf.audio.endpoints import active_span, speech_span
+from avf.audio.mfcc import log_mel
+from avf.corpus.media import probe
+from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, select_words, spoken_words
+from avf.errors import AvfError, ClipError
+from avf.frames import Frames
+from avf.logistic import sigmoid
+from avf.model_file import find_model, read_model
+from avf.prominence import learned
+from avf.prominence.functionals import durations
+from avf.prominence.visual import visual_features
+from avf.rates import FRAME_RATE
+from avf.recognition.robust import Robust
+from avf.recognition.sources import cut_frames, cut_sound, padded_span
+from avf.steps.sound import decode
+from avf.steps.usable import fault_of
+from avf.video.model_file import fetch_face_model
+
+__all__ = ["AvfError", "ProminenceDetector", "RatedWord", "Ratings", "Recognition", "Recognizer"]
+
+
+@dataclass
+class Recognition:
+    word: str
+    confidence: float
+    probabilities: dict[str, float]
+    notes: list[str]  # what of the clip could not be used
+
+
+class RatedWord(NamedTuple):
+    word: str
+    start: float
+    end: float
+    probability: float
+
+
+@dataclass
+class Ratings:
+    words: list[RatedWord]
+    duration: float
+    notes: list[str]
+
+
+@dataclass
+class _Recording:
+    duration: float
+    rate: int
+    samples: np.ndarray | None = None
+    track: dict[str, np.ndarray] | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class _Model:
+    def __init__(self, results: Path | str, study: str) -> None:
+        path = find_model(Path(results), study)
+        self._stored, self._face_model = read_model(path), path.with_name("face.onnx")
+        self._settings = self._stored["settings"]
+
+    def _track(self, clip: dict[str, Any]) -> dict[str, Any]:
+        from avf.steps.track import track  # OpenCV is slow to import, and sound alone needs none
+
+        framing = self._settings["framing"]
+        try:
+            if framing == "face" and not self._face_model.exists():
+                self._face_model = fetch_face_model()
+            return next(
+                track([clip], framing, str(self._face_model) if framing == "face" else None)
+            )[1]
+        except AvfError as error:
+            return {"fault": str(error)}
+
+    def _open(self, path: Path | str, modalities: set[str]) -> _Recording:
+        info = probe(str(path))
+        if info.duration > MAX_SECONDS:
+            raise ClipError(f"{path} is longer than the limit of {MAX_SECONDS} s")
+        clip = {"id": "", "file": str(path), "span": [0, info.duration], "channel": None}
+        recording = _Recording(info.duration, info.rate)
+        sound = next(decode([clip]))[1] if info.rate else {"fault": "it has no sound"}
+        recording.samples, track = sound.get("samples"), {"fault": "it has no picture"}
+        if "video" in modalities and info.width:
+            track = self._track(clip | {"landmarks": None, "landmark_time": 0})
+            recording.track = None if "fault" in track else track
+        records = {"audio": sound, "video": track}
+        faults = [records[name]["fault"] for name in sorted(modalities) if "fault" in records[name]]
+        if len(faults) == len(modalities):
+            raise ClipError(f"{path}: {'; '.join(faults)}")
+        recording.notes = [f"{path}: {fault}; the answer rests on the rest" for fault in faults]
+        return recording
+
+
+class Recognizer(_Model):
+    """`Recognizer("results").recognize("clip.mp4")`"""
+
+    def __init__(self, results: Path | str) -> None:
+        super().__init__(results, "recognition")
+        self._model = Robust.restore(self._stored["model"])
+        self.vocabulary: list[str] = self._stored["vocabulary"]
+
+    def _word_span(self, recording: _Recording) -> tuple[float, float]:
+        if recording.samples is not None:
+            return speech_span(recording.samples)
+        assert recording.track
+        times, lips = recording.track["times"], recording.track["lips"].astype(np.float32)
+        if (
+            recording.duration * FRAME_RATE <= 1.2 * self._settings["longest_token"]
+            or len(times) < 3
+        ):
+            return 0, recording.duration
+        movement = np.square(np.diff(lips, axis=0)).mean(axis=(1, 2)) / np.diff(times)
+        return active_span((times[1:] + times[:-1]) / 2, movement, recording.duration)
+
+    def recognize(self, clip: Path | str) -> Recognition:
+        modalities = set(max(self._model.fusions, key=len).split("+"))
+        recording = self._open(clip, modalities)
+        span = padded_span(
+            *self._word_span(recording), self._settings["padding"], recording.duration
+        )
+        spectra = lips = None
+        if recording.samples is not None and "audio" in modalities:
+            spectra = Frames.of([log_mel(cut_sound(recording.samples, span), self._stored["bank"])])
+            if recording.rate < 2 * self._stored["band"]:
+                recording.notes.append(
+                    f"{clip}: {recording.rate} Hz is a lower rate than in training"
+                )
+        if recording.track and self._model.components is not None:
+            from avf.recognition.lips import project  # SciPy is slow to import
+
+            cut = cut_frames(recording.track["times"], recording.track["lips"], span)
+            lips = project([cut], [span[1]], [self._model.components])
+        chances = np.exp(self._model(spectra, lips)[0])
+        probabilities = dict(zip(self.vocabulary, chances.tolist(), strict=True))
+        return Recognition(
+            self.vocabulary[chances.argmax()], float(chances.max()), probabilities, recording.notes
+        )
+
+
+def _aligned(
+    samples: np.ndarray | None, transcript: str, model: str | None, dictionary: str | None
+) -> list[Word]:
+    from avf.corpus.aligner import Aligner
+    from avf.corpus.lexicon import read_lexicon, unknown_word_advice
+
+    if samples is None:
+        raise ClipError("a transcript needs sound to be aligned to; give an alignment instead")
+    if not (words := spoken_words(transcript)):
+        raise AvfError("the transcript has no words")
+    lexicon = read_lexicon(set(words), dictionary, english=not model)
+    if unknown := sorted(set(words) - set(lexicon)):
+        raise AvfError(*(unknown_word_advice(word, "--dictionary") for word in unknown))
+    return Aligner(lexicon, model).align(samples, words)
+
+
+def _read_words(path: Path, name: str, recording: _Recording) -> list[Word]:
+    from avf.corpus.alignments import read_alignment
+
+    words = select_words(str(path), read_alignment(path), [name], 0, np.inf)
+    if words[-1].end > recording.duration + TOLERANCE:
+        raise AvfError(
+            f"{path}: '{words[-1].text}' ends past the clip's {recording.duration:.2f} s"
+        )
+    if recording.samples is not None and (fault := fault_of({"sound": vars(recording)}, words)):
+        raise AvfError(f"{path}: {fault}")
+    return words
+
+
+class ProminenceDetector(_Model):
+    """`ProminenceDetector("results").rate("clip.mp4", transcript="Place green in B one.")`"""
+
+    def __init__(self, results: Path | str) -> None:
+        super().__init__(results, "prominence")
+
+    def rate(
+        self,
+        clip: Path | str,
+        *,
+        transcript: str | None = None,
+        alignment: Path | str | None = None,
+        model: Path | str | None = None,
+        dictionary: Path | str | None = None,
+    ) -> Ratings:
+        """Give `transcript` or `alignment`. `model` and `dictionary` are the aligner's."""
+        from avf.prominence.acoustic import acoustic_features  # SciPy is slow to import
+
+        if (transcript is None) == (alignment is None):
+            raise AvfError("give either a transcript or an alignment")
+        fusions, settings = self._stored["fusions"], self._settings
+        recording = self._open(clip, set(max(fusions, key=len).split("+")))
+        if alignment:
+            words = _read_words(Path(alignment), Path(clip).stem, recording)
+        else:
+            options = (str(path) if path else None for path in (model, dictionary))
+            words = _aligned(recording.samples, transcript or "", *options)
+        spans, used = np.array([(word.start, word.end) for word in words]), []
+        cues = {"duration": durations(spans)}
+        if recording.samples is not None and "audio" in fusions:
+            cues |= acoustic_features(
+                recording.samples, spans, None, contour=settings["audio_contour"]
+            )
+            used.append("audio")
+        if recording.track:
+            sizes = {"dct_size": settings["dct_size"], "contour": settings["video_contour"]}
+            cues |= visual_features(recording.track, spans, **sizes)
+            used.append("video")
+        fusion, keys = fusions["+".join(used)], learned.word_keys([word.text for word in words])
+        scores = [
+            learned.CueScorer(**self._stored["scorers"][cue])(
+                learned.cue_table(cue, cues[cue]), keys
+            )
+            for cue in fusion["cues"]
+        ]
+        inputs = learned.beside_others(np.column_stack(scores), np.arange(len(words)))
+        chances = sigmoid(learned.Stack(**fusion["stack"])(inputs)).tolist()
+        rated = [RatedWord(w.text, w.start, w.end, p) for w, p in zip(words, chances, strict=True)]
+        return Ratings(rated, recording.duration, recording.notes)

@@ -1,0 +1,205 @@
+"""The kinds of figure. Each is one panel, so that a narrow page can stack them."""
+
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from avf.report.style import Look
+
+WIDTH = 5.0
+Looks = Mapping[str, Look]
+
+
+def _short(text: str, most: int = 28) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _panel(
+    title: str, x: str, y: str, height: float = 3.7, width: float = WIDTH
+) -> tuple[Figure, Axes]:
+    figure = Figure((width, height), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel=x, ylabel=y)
+    figure.suptitle(_short(title, 60), x=0.02, ha="left", fontsize=10, weight="bold")
+    return figure, axes
+
+
+def _legend(figure: Figure, handles: Sequence[Any], looks: Looks) -> None:
+    figure.legend(
+        handles,
+        [_short(look.title) for look in looks.values()],
+        loc="outside lower center",
+        ncols=2,
+    )
+
+
+def _marks(look: Look) -> dict[str, Any]:
+    return {
+        "color": look.colour,
+        "marker": look.marker,
+        "markersize": 8 if look.marker == "*" else 5,
+    }
+
+
+def _reach(
+    rows: pd.DataFrame, value: str, bounds: Sequence[str] = ("ci_low", "ci_high")
+) -> np.ndarray:
+    return np.nan_to_num([rows[value] - rows[bounds[0]], rows[bounds[1]] - rows[value]]).clip(0)
+
+
+def ranking(title: str, table: pd.DataFrame, value: str, label: str, looks: Looks) -> Figure:
+    """One row per method, in the table's order, with its interval."""
+    figure, axes = _panel(title, label, "", 1.1 + 0.25 * len(table))
+    for y, (name, row) in enumerate(table.groupby("method", sort=False)):
+        axes.errorbar(
+            row[value], y, xerr=_reach(row, value), clip_on=False, **_marks(looks[str(name)])
+        )
+        axes.text(
+            1.03, y, f"{row[value].iloc[0]:.1f}", transform=axes.get_yaxis_transform(), va="center"
+        )
+    axes.set_yticks(range(len(table)), [_short(looks[name].title) for name in table["method"]])
+    axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, max(axes.get_xlim()[1], 1)))
+    axes.grid(axis="x")
+    return figure
+
+
+def against_snr(
+    title: str,
+    table: pd.DataFrame,
+    value: str,
+    label: str,
+    looks: Looks,
+    bounds: Sequence[str] = ("ci_low", "ci_high"),
+) -> Figure:
+    """`table` has one noise and clean speech, which stands apart on the right."""
+    figure, axes = _panel(title, "SNR (dB)", label)
+    snrs = sorted(set(table["snr"]) - {np.inf})
+    step = (snrs[-1] - snrs[0]) / min(len(snrs) - 1, 6) if len(snrs) > 1 else 5
+    handles = []
+    for i, (name, look) in enumerate(looks.items()):
+        rows = table[table["method"] == name].sort_values("snr")
+        x = rows["snr"].replace(np.inf, snrs[-1] + step) + 0.05 * step * (i - (len(looks) - 1) / 2)
+        axes.errorbar(
+            x,
+            rows[value],
+            _reach(rows, value, bounds),
+            ls="",
+            elinewidth=0.9,
+            clip_on=False,
+            **_marks(look),
+        )
+        handles += axes.plot(x[:-1], rows[value][:-1], linewidth=1.4, clip_on=False, **_marks(look))
+    ticks = snrs[:: len(snrs) // 10 + 1]
+    axes.set_xticks(
+        [*ticks, snrs[-1] + step], [*(f"{s:g}".replace("-", "−") for s in ticks), "clean"]
+    )
+    axes.set_xlim(snrs[0] - 0.35 * step, snrs[-1] + 1.35 * step)
+    axes.set_ylim(0, max(axes.get_ylim()[1], 1))
+    axes.grid(axis="y")
+    _legend(figure, handles, looks)
+    return figure
+
+
+def sweep(title: str, table: pd.DataFrame, look: Look) -> Figure:
+    figure, axes = _panel(title, "τ (frames on either side)", "Error on clean speech (%)")
+    axes.errorbar(
+        table["tau"], table["error"], _reach(table, "error"), clip_on=False, **_marks(look)
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_ylim(bottom=0)
+    axes.grid(axis="y")
+    return figure
+
+
+def curves(title: str, table: pd.DataFrame, looks: Looks, *, det: bool) -> Figure:
+    """ROC curves or, on normal deviate scales, DET curves."""
+    figure, axes = _panel(title, "False alarms (%)", "Misses (%)" if det else "Hits (%)", 4.4)
+    deviate = np.vectorize(lambda rate: NormalDist().inv_cdf(min(max(rate / 100, 1e-5), 1 - 1e-5)))
+    handles = []
+    for name, look in looks.items():
+        rows = table[table["method"] == name]
+        points = (
+            (deviate(rows["false_alarm"]), deviate(100 - rows["hit"]))
+            if det
+            else (rows["false_alarm"], rows["hit"])
+        )
+        handles += axes.plot(*points, markevery=0.2, linewidth=1.3, **_marks(look))
+    if det:
+        ticks = [0.5, 2, 5, 10, 20, 40, 60, 80]
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_ticks(deviate(ticks), [f"{tick:g}" for tick in ticks])
+    limits = tuple(deviate([0.3, 85])) if det else (-1, 101)
+    axes.plot(limits, limits if det else limits[::-1], ":", color="#999999", linewidth=0.8)
+    axes.set(xlim=limits, ylim=limits)
+    axes.grid()
+    _legend(figure, handles, looks)
+    return figure
+
+
+def heat_map(title: str, table: pd.DataFrame, scale: str, *, x: str = "", y: str = "") -> Figure:
+    rows, columns = table.shape
+    longest = max(len(_short(str(name))) for name in table.columns)
+    height = 1.3 + 0.065 * longest + max(min(rows, 120) * (0.15 if rows > 20 else 0.22), 0.8)
+    figure, axes = _panel(title, x, y, height, max(WIDTH, 1.5 + 0.14 * min(columns, 120)))
+    top = max(np.nan_to_num(table.to_numpy(float)).max(), 1)
+    image = axes.imshow(
+        table.to_numpy(float), cmap="Blues", vmin=0, vmax=top, aspect="auto", interpolation="none"
+    )
+    for axis, names in ((axes.xaxis, table.columns), (axes.yaxis, table.index)):
+        shown = range(0, len(names), len(names) // 121 + 1)
+        axis.set_ticks(shown, [_short(str(names[i])) for i in shown], fontsize=8)
+    axes.tick_params(length=0)
+    axes.tick_params("x", labelrotation=90 * (longest * columns > 40))
+    axes.spines[:].set_visible(False)
+    if columns <= 16 and table.size <= 300:
+        for (row, column), value in np.ndenumerate(table.to_numpy(float)):
+            if value >= 0.5 or (rows != columns and value >= 0):
+                colour = "white" if value > 0.6 * top else "#222222"
+                axes.text(
+                    column, row, f"{value:.0f}", ha="center", va="center", fontsize=7, color=colour
+                )
+    figure.colorbar(image, label=scale, shrink=min(1, 3 / height), aspect=25)
+    return figure
+
+
+def agreement(title: str, table: pd.DataFrame, least: float) -> Figure:
+    figure, axes = _panel(title, "Fleiss' κ", "", 1.3 + 0.2 * len(table))
+    colours = ["#0072B2" if kept else "#BBBBBB" for kept in table["kept"]]
+    bars = axes.barh(range(len(table)), table["kappa"].fillna(0), color=colours)
+    texts = ["undefined" if np.isnan(k) else f"{k:.2f}" for k in table["kappa"]]
+    axes.bar_label(
+        bars,
+        [t + ", left out" * (not kept) for t, kept in zip(texts, table["kept"], strict=True)],
+        padding=3,
+    )
+    axes.axvline(least, color="#555555", linestyle=":", zorder=0)
+    axes.set_yticks(range(len(table)), [_short(name) for name in table["speaker"]])
+    axes.set(xlim=(min(0, table["kappa"].fillna(0).min() * 4), 1.15), ylim=(len(table) - 0.4, -0.6))
+    return figure
+
+
+def contours(
+    title: str, lines: Mapping[str, tuple[np.ndarray, np.ndarray]], words: Sequence[Any]
+) -> Figure:
+    figure = Figure((WIDTH, 1.1 + 0.95 * len(lines)), layout="constrained")
+    figure.suptitle(_short(title, 60), x=0.02, ha="left", fontsize=10, weight="bold")
+    panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
+    for axes, (label, line) in zip(panels, lines.items(), strict=True):
+        axes.plot(*line, color="#0072B2", linewidth=1.2)
+        axes.set_ylabel(label, fontsize=8)
+        for edge in {time for word in words for time in (word.start, word.end)}:
+            axes.axvline(edge, color="#999999", linewidth=0.6)
+    top = panels[0].secondary_xaxis("top")
+    top.set_xticks(
+        [(w.start + w.end) / 2 for w in words],
+        [_short(w.text, 12) for w in words],
+        rotation=50 * (len(words) > 1),
+    )
+    panels[-1].set_xlabel("Time (s)")
+    return figure
