@@ -52,4 +52,4 @@ prominence:
   # dct_size: 20 # mouth DCT coefficients
   # audio_contour: 10 # DCT coefficients of each word's acoustic contours
   # video_contour: 7 # and of its visual ones
-  demo: {speakers: 3, sentences: 60}
+  demo: {speakers: 5, sentences: 60}

@@ -162,7 +162,7 @@ class WordDemo(Section):
 
 
 class SentenceDemo(Section):
-    speakers: int = Field(3, ge=1, le=200)
+    speakers: int = Field(5, ge=1, le=200)
     sentences: int = Field(60, ge=1, le=5000)
 
 

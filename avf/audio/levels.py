@@ -5,7 +5,7 @@ import math
 import numpy as np
 import soxr
 
-from avf.audio.filters import apply_filter, decibels
+from avf.audio.filters import apply_filter, decibels, high_pass
 from avf.rates import RATE
 
 TELEPHONE_RATE = 8000
@@ -14,6 +14,7 @@ G712 = (
     ((1, 1.9714084, 1), (1, 1.5681495, 0.69044531)),
     ((1, -1.9930131, 1), (1, -1.797044, 0.8301293)),
 )
+RUMBLE_HZ = 60
 MARGIN_DB = 15.9
 SILENCE_DB = -85.0  # a 16-bit file's dither lies below this
 
@@ -50,4 +51,6 @@ def active_level(signal: np.ndarray, rate: int) -> float:
 
 
 def speech_level(signal: np.ndarray) -> float:
-    return active_level(telephone_band(signal), TELEPHONE_RATE)
+    """Rumble is taken out first: G.712 lets it through at −15 dB, and it is not speech."""
+    rumble = [high_pass(RUMBLE_HZ, TELEPHONE_RATE)] * 3
+    return active_level(apply_filter(telephone_band(signal), rumble, ring=512), TELEPHONE_RATE)

@@ -50,5 +50,5 @@ def density(name: str, frequencies: np.ndarray) -> np.ndarray:
     centres, power = BANDS[:, 0], BANDS[:, 1 + MEASURED.index(name)]
     per_hz = power - 10 * np.log10(np.r_[22, THIRD_OCTAVE * centres[1:]])
     known = np.isfinite(per_hz)
-    curve = np.interp(np.log(np.maximum(frequencies, 1)), np.log(centres[known]), per_hz[known])
-    return 10 ** (np.where(frequencies < 22, per_hz[0], curve) / 10)
+    upper_edges = np.r_[22, centres[known][1:-1] * 2 ** (1 / 6)]
+    return 10 ** (per_hz[known][np.searchsorted(upper_edges, frequencies)] / 10)

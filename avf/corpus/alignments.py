@@ -4,6 +4,7 @@ import math
 import re
 import shlex
 from bisect import bisect_right
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
@@ -18,6 +19,7 @@ from avf.files import read_text
 
 TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
 SHORTEST_TYPICAL_WORD = 0.04
+DECLARED_SIZE = re.compile(r'"IntervalTier"\s+.*"\s+.*\d\s+.*\d\s+\D*(\d+)')
 Interval = tuple[float, float, str]
 
 
@@ -47,24 +49,50 @@ def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Wor
     return levels
 
 
-def _read_textgrid(path: Path) -> dict[str, list[Word]]:
+def _tiers(path: Path) -> list[textgrid.IntervalTier]:
+    """Praat saves UTF-16 when it must. A point becomes an interval of next to no length."""
+    data = path.read_bytes()
     try:
-        grid = textgrid.openTextgrid(str(path), False, "silence")
+        text = data.decode(
+            "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+        )
+        # praatio drops the last line of a short TextGrid unless it ends in a newline.
+        found = textgrid_io.parseTextgridStr(text + "\n", True)["tiers"]
+        sizes = [len(tier["entries"]) for tier in found if tier["class"] == "IntervalTier"]
+        if sizes != [int(size) for size in DECLARED_SIZE.findall(text)]:
+            raise ValueError("it is cut short, or a tier's size is wrong")
+        for tier in found:
+            tier["entries"] = [
+                entry if len(entry) == 3 else (entry[0], float(entry[0]) + 1e-6, entry[1])
+                for entry in tier["entries"]
+                if entry[-1].strip()
+            ]
+        return [textgrid.IntervalTier(t["name"], t["entries"], t["xmin"], t["xmax"]) for t in found]
     except UnicodeError:
         raise AvfError(f"{path}: the encoding is not UTF-8 or UTF-16; save it as UTF-8") from None
-    except (PraatioException, ValueError, IndexError, KeyError) as error:
+    except (PraatioException, ValueError, IndexError, KeyError, AttributeError) as error:
         raise AvfError(f"{path}: not a valid TextGrid: {' '.join(str(error).split())}") from None
+
+
+def _read_textgrid(path: Path) -> dict[str, list[Word]]:
+    tiers = _tiers(path)
     by_owner: dict[str, list[Word]] = {}
     marks: dict[str, dict[str, list[Interval]]] = {}
-    for tier in grid.tiers:
+    names = [tier.name.strip().lower() for tier in tiers]
+    for tier in tiers:
         owner, _, name = tier.name.strip().rpartition(" - ")
-        intervals = [(entry[0], entry[-2], entry[-1].strip()) for entry in tier.entries]
-        if name.lower() in ("words", "word") and isinstance(tier, textgrid.IntervalTier):
+        if (
+            name.lower().startswith(("word", "prominence"))
+            and names.count(tier.name.strip().lower()) > 1
+        ):
+            raise AvfError(f"{path}: two tiers are named '{tier.name}'")
+        intervals = list(tier.entries)
+        if name.lower() in ("words", "word"):
             by_owner[owner] = [Word(t, a, b, {}) for a, b, t in intervals if not is_pause(t)]
         elif re.fullmatch(r"prominence([-_ ].+)?", name.lower()):
             marks.setdefault(owner, {})[name.lower()] = intervals
     if not by_owner:
-        raise AvfError(f"{path}: no interval tier 'words' among {', '.join(grid.tierNames)}")
+        raise AvfError(f"{path}: no interval tier 'words' among {', '.join(names)}")
     for owner, words in by_owner.items():
         for name, intervals in (marks.get("", {}) | marks.get(owner, {})).items():
             for word, level in zip(words, _marks(path, name, intervals, words), strict=True):

@@ -176,9 +176,8 @@ def read_manifest(path: Path, features: Sequence[str] = ()) -> Manifest:
                 raise ValueError(f"more cells than columns; quote text that holds '{delimiter}'")
             padded = [*map(_unguarded, cells), *[""] * len(names)]
             named = dict(zip(names, padded, strict=False))
-            if any("\n" in cell and delimiter in cell.split("\n")[0] for cell in cells) and (
-                max(cell.count(delimiter) for cell in cells) >= len(names) - 1
-            ):
+            swallowed = [part for cell in cells for part in cell.split("\n")[1:]]
+            if any(part.count(delimiter) >= len(names) - 1 for part in swallowed):
                 raise ValueError("a quote is not closed, so the next rows became part of this one")
             row = _row(named, folder, delimiter, features)
             if lines.setdefault(row.id, line) != line:

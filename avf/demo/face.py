@@ -43,7 +43,7 @@ class Face:
         sway = rng.normal(0, 0.15, (len(rows), 2)).cumsum(axis=0) + rng.normal(0, 1.5, 2)
         sway[:, 1] += utterance.nod[rows]
         lips = utterance.articulation[rows][:, [WIDTH, OPENING]] * self.mouth * (14, 6)
-        lips = np.abs(lips + rng.normal(0, 0.45, lips.shape))
+        lips = np.abs(lips + rng.normal(0, 0.3, lips.shape))
         light = rng.uniform(0.9, 1.1) + rng.normal(0, 0.08) * np.linspace(-1, 1, SIZE[0])
         lit, frames = cv2.convertScaleAbs(self.portrait * light), []
         for (width, opening), shift in zip(lips, sway, strict=True):

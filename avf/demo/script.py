@@ -1,7 +1,6 @@
 """What the synthetic speakers say, as articulation every 10 ms. Each letter is one phone."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
@@ -24,10 +23,11 @@ PHONES = {
     "s": (400, 1600, 2700, 0.0, 0.10, 5500, 0.20, 1.1, 0.09),
 }
 VOICE, FRICTION, HISS, OPENING, WIDTH = 3, 4, 5, 6, 7  # columns after the formants
-# Neighbours differ in one phone: some look alike, and others sound alike.
+# Pairs of words that differ in their first phone, which sounds alike and looks different.
 VOCABULARY = [
-    f"{first}{vowel}{last}ma"
-    for last, vowel, first in product(("ni", "su", "do", "be"), "aeoiu", "mnbdfs")
+    first + "aiueo"[pair % 5] + ("ni", "su", "do", "be")[pair % 4] + "ma"
+    for pair in range(60)
+    for first in ("mn", "bd", "fs")[pair % 3]
 ]
 SLOTS = (
     ("same", "mune"),
@@ -66,7 +66,7 @@ def speak(
 
     def add(phone: str, seconds: float, cues: np.ndarray) -> None:
         row = np.array(PHONES[phone][:-1]) * accent[list(PHONES).index(phone)]
-        row *= np.exp(rng.normal(0, (0.07, 0.07, 0.04, 0.2, 0.3, 0.1, 0.25, 0.05)))
+        row *= np.exp(rng.normal(0, (0.07, 0.07, 0.04, 0.2, 0.3, 0.1, 0.15, 0.04)))
         row[OPENING] *= np.exp(0.2 * cues[3])
         rows.extend([np.r_[row, cues]] * max(round(seconds * FRAME_RATE), 2))
 

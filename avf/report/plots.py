@@ -47,10 +47,8 @@ def _marks(look: Look) -> dict[str, Any]:
     }
 
 
-def _reach(
-    rows: pd.DataFrame, value: str, bounds: Sequence[str] = ("ci_low", "ci_high")
-) -> np.ndarray:
-    return np.nan_to_num([rows[value] - rows[bounds[0]], rows[bounds[1]] - rows[value]]).clip(0)
+def _reach(rows: pd.DataFrame, value: str) -> np.ndarray:
+    return np.nan_to_num([rows[value] - rows["ci_low"], rows["ci_high"] - rows[value]]).clip(0)
 
 
 def ranking(title: str, table: pd.DataFrame, value: str, label: str, looks: Looks) -> Figure:
@@ -85,15 +83,9 @@ def against_snr(
     for i, (name, look) in enumerate(looks.items()):
         rows = table[table["method"] == name].sort_values("snr")
         x = rows["snr"].replace(np.inf, snrs[-1] + step) + 0.05 * step * (i - (len(looks) - 1) / 2)
-        axes.errorbar(
-            x,
-            rows[value],
-            _reach(rows, value, bounds),
-            ls="",
-            elinewidth=0.9,
-            clip_on=False,
-            **_marks(look),
-        )
+        low, high = (rows[bound] for bound in bounds)
+        axes.vlines(x, low, high, color=look.colour, linewidth=1, alpha=0.45)
+        axes.plot(x[-1:], rows[value][-1:], clip_on=False, **_marks(look))
         handles += axes.plot(x[:-1], rows[value][:-1], linewidth=1.4, clip_on=False, **_marks(look))
     ticks = snrs[:: len(snrs) // 10 + 1]
     axes.set_xticks(

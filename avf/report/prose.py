@@ -26,13 +26,13 @@ def _against(results: Results, baseline: str, role: str) -> str:
     if not row.reduction > 0:
         return f"It ties with {name}."
     verdict = "a clear difference" if row.ci_low > 0 else "which could be chance"
-    return f"That is {number(row.reduction, 0)}% below {name} (95% interval {span(row, 0)}), {verdict}."
+    return f"That is {number(row.reduction, 0)}% below {name} (95% interval {span(row, 0)}%), {verdict}."
 
 
 def findings(results: Results) -> list[str]:
     ranked, best, measure = list(results.ranked.itertuples()), results.best, results.measure
     mean = f"mean {measure}" if results.noises else measure
-    figure = f"{number(ranked[0].mean)}% (95% interval {span(ranked[0])})"
+    figure = f"{number(ranked[0].mean)}% (95% interval {span(ranked[0])}%)"
     claim = f"has the lowest {mean}:" if len(ranked) > 1 else f"is the only method. Its {mean} is"
     sentences = [f"{results.title(best)} {claim} {figure}."]
     if len(ranked) > 1:

@@ -35,7 +35,9 @@ def _tuning(results: Results) -> list[Block]:
     if len(taus := results.tables["tau"]):
         look = results.looks.get("cca_window") or results.looks["two_level"]
         pictures.append(results.picture("tau", plots.sweep("Windowed CCA against τ", taus, look)))
-        chosen = [f"τ = {r.tau} in {r.folds_chosen}" for r in taus.itertuples() if r.folds_chosen]
+        chosen = [
+            f"τ = {r.tau} in {r.folds_chosen} of them" for r in taus.itertuples() if r.folds_chosen
+        ]
         texts.append(
             f"Of {taus['folds_chosen'].sum()} folds, the protocol chose {', '.join(chosen)}."
         )

@@ -47,7 +47,7 @@ def _strips(results: Results, tracking: pd.DataFrame) -> Iterator[tuple[str, str
         lips = Archive(results.facts["tracks"][row.speaker]).field(str(row.id), "lips")
         chosen, buffer = np.linspace(0, len(lips) - 1, STRIP_FRAMES).round().astype(int), BytesIO()
         Image.fromarray(np.hstack(lips[chosen])).save(buffer, "png")
-        caption = f"{row.speaker}: {row.id}; match {row.match:.2f}, {row.bridged} of {row.frames} frames bridged"
+        caption = f"{row.speaker}: {row.id}; match {row.match:.2f}, {row.bridged} frames bridged"
         yield caption, data_address("image/png", buffer.getvalue())
 
 

@@ -14,6 +14,19 @@ from avf.steps.prominence.material import Words
 SHARE_UP_TO = 6000  # words; beyond that, keeping every cue's distances takes too much memory
 
 
+def scaled_cues(
+    table: Words, features: list[str], sets: dict[str, list[str]]
+) -> dict[str, np.ndarray]:
+    """The cues that the sets use, with context, each speaker's scaled to their own range."""
+    stored, wanted = table.cues(features), {cue for own in sets.values() for cue in own}
+    cues = {cue: with_context(stored[cue], table.index) for cue in wanted}
+    for speaker in set(table.speaker):
+        own = table.speaker == speaker
+        for values in cues.values():
+            values[own] = scale_to_range(values[own])
+    return cues
+
+
 def classify_sets(
     cues: dict[str, np.ndarray],
     sets: dict[str, list[str]],
@@ -46,15 +59,7 @@ def run(
     table = Words(words)
     if not len(table):
         return archive.save(output, {})
-    cues = {
-        cue: with_context(values, table.index)
-        for cue, values in table.cues(features).items()
-        if any(cue in own for own in sets.values())
-    }
-    for speaker in set(table.speaker):
-        own = table.speaker == speaker
-        for values in cues.values():
-            values[own] = scale_to_range(values[own])
+    cues = scaled_cues(table, features, sets)
     stored = archive.Archive(splits)
     archive.save(
         output, classify_sets(cues, sets, table.label, **stored, costs=costs, gammas=gammas)

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN = .venv/bin
+# Real recordings for tests and benchmarks, if you have them: see docs/development.md.
+export AVF_TEST_DATA ?= $(abspath $(wildcard ../shared/data))
+
+.PHONY: demo test lint bench pins
+
+demo: .venv/installed
+	$(BIN)/avf run config.yaml
+
+test: .venv/tested
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST)
+
+lint: .venv/tested
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+# The two OpenBLAS settings, where a machine has them, force an older kernel on everyone.
+bench: .venv/benched
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks
+
+pins: .venv/installed
+	$(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --quiet -o envs/pins.txt
+
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c envs/pins.txt
+
+.venv/installed: pyproject.toml envs/pins.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(INSTALL) -e .
+	touch $@
+
+.venv/tested: .venv/installed
+	$(INSTALL) -e '.[test]'
+	touch $@
+
+.venv/benched: .venv/installed benchmarks/peers.txt
+	$(BIN)/pip install --quiet -c envs/pins.txt -r benchmarks/peers.txt
+	touch $@

@@ -1,0 +1,98 @@
+import librosa
+import numpy as np
+import pytest
+from scipy.fft import dct
+
+from avf.audio import prosody
+from avf.audio.endpoints import speech_span
+from avf.audio.mfcc import cepstra, log_mel, mel_bank
+from avf.audio.pitch import pitch_range, track_pitch
+from avf.corpus.media import read_all_sound
+from tests.support import spoken, tone
+
+
+def voice(f0):
+    phase = 2 * np.pi * np.cumsum(f0) / 16_000
+    return 0.1 * sum(np.sin(k * phase) / k for k in range(1, 9))
+
+
+@pytest.mark.parametrize("f0", [70, 110, 220, 440])
+@pytest.mark.parametrize("noise", [0, 0.09])
+def test_pitch_of_a_harmonic_tone_also_at_0_db(f0, noise):
+    samples = voice(np.full(16_000, f0)) + np.random.default_rng(0).normal(0, noise, 16_000)
+    found, voicing = track_pitch(samples)
+    assert np.isclose(found[5:-5], f0, rtol=0.02).mean() > 0.95
+    assert voicing[5:-5].mean() > 0.8
+
+
+def test_pitch_follows_a_glide_and_noise_is_unvoiced():
+    glide = np.geomspace(100, 200, 16_000)
+    hiss = np.random.default_rng(0).normal(0, 0.05, 8000)
+    found = track_pitch(np.r_[voice(glide), hiss])[0]
+    np.testing.assert_allclose(found[5:95], glide[80::160][5:95], rtol=0.01)
+    assert np.isnan(found[105:]).mean() > 0.9
+
+
+def test_pitch_agrees_with_pyin_on_real_speech(data):
+    pairs = []
+    for speaker in ("s1", "s4"):
+        samples = read_all_sound(str(min((data / "grid" / speaker).glob("*.mp4"))))
+        low, high = pitch_range([samples])
+        ours = track_pitch(samples, (low, high))[0]
+        theirs = librosa.pyin(
+            samples[80:], fmin=low, fmax=high, sr=16_000, frame_length=800, hop_length=160
+        )[0]
+        pairs.append(12 * np.log2(ours[:290] / theirs[:290]))
+    semitones = np.concatenate(pairs)
+    both = semitones[np.isfinite(semitones)]
+    assert len(both) > 100
+    assert (abs(both) < 1).mean() > 0.93
+
+
+@pytest.mark.parametrize(("frequency", "gain"), [(100, -15.68), (1000, -9.20), (4000, -0.57)])
+def test_loudness_has_the_equal_loudness_gains(frequency, gain):
+    assert prosody.loudness(tone(frequency, amplitude=2**0.5))[20:-20] == pytest.approx(
+        gain, abs=0.03
+    )
+
+
+def test_spectral_emphasis_of_two_harmonics():
+    spectra = prosody.power_spectra(tone(200) + 3 * tone(400))
+    assert prosody.spectral_emphasis(spectra, np.full(100, 200.0))[5:-5] == pytest.approx(
+        10, abs=0.05
+    )
+
+
+def test_f0_is_in_semitones_and_gaps_do_not_overshoot():
+    assert prosody.contours(voice(np.full(8000, 200)), (60, 600))[0]["f0"][5:-5] == pytest.approx(
+        12, abs=0.05
+    )
+    filled = prosody.fill_unvoiced(np.r_[np.nan, 100, 140, [np.nan] * 50, 141, 100, np.nan], 0)
+    assert 100 <= filled.min() <= filled.max() <= 141
+
+
+def test_a_sound_with_no_voiced_frame_gives_finite_contours():
+    curves, bands = prosody.contours(np.random.default_rng(0).normal(size=640), (60, 600))
+    assert all(
+        np.isfinite(values).all() and len(values) == 4 for values in (*curves.values(), bands)
+    )
+
+
+def test_cepstra_are_a_dct_of_gain_free_log_spectra():
+    samples, bank = spoken()[0], mel_bank(8000)
+    spectra = log_mel(samples, bank)
+    np.testing.assert_allclose(log_mel(samples * 30, bank), spectra, atol=1e-3)
+    np.testing.assert_allclose(
+        cepstra(spectra)[:, 1:], dct(spectra, norm="ortho")[:, 1:13], atol=1e-3
+    )
+    assert not mel_bank(4000)[129:].any()
+
+
+@pytest.mark.parametrize("background", [0, 1e-3])
+def test_the_word_is_found_in_much_silence(background):
+    samples, _, _, (word,) = spoken()
+    padded = np.pad(samples, 48_000)
+    padded += np.random.default_rng(0).normal(0, background, len(padded)).astype("f4")
+    assert speech_span(padded) == pytest.approx((3 + word.start, 3 + word.end), abs=0.05)
+    tight = samples[round(word.start * 16_000) : round(word.end * 16_000)]
+    assert speech_span(tight) == (0, len(tight) / 16_000)

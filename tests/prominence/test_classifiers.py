@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.svm import SVC
+
+from avf.evaluation.metrics import equal_error_rate, roc
+from avf.logistic import sigmoid
+from avf.prominence import TEST, fusion, learned
+from avf.prominence.functionals import describe, durations, scale_to_range, with_context
+from avf.prominence.methods import METHODS
+from avf.prominence.solver import decision_path
+from avf.prominence.svm import classify, squared_distances
+
+SEARCH = {"costs": [1, 8, 64], "gammas": [0.125, 0.5, 2]}
+SPLIT = np.arange(400) % 4 - 1
+
+
+def words(seed, count=400):
+    rng = np.random.default_rng(seed)
+    labels = rng.random(count) < 0.2
+    return rng.normal(size=(count, 6)) * (1 + 0.5 * labels[:, None]) + 0.6 * labels[:, None], labels
+
+
+def logit(chance):
+    return np.log(np.array(chance) / (1 - np.array(chance)))
+
+
+@given(st.integers(0, 1000), st.sampled_from([0.02, 0.1, 0.5]), st.booleans())
+def test_decision_values_agree_with_libsvm(seed, gamma, repeated):
+    (features, labels), train = words(seed), SPLIT != TEST
+    if repeated:
+        features[:50] = features[50:100]
+    kernel = np.exp(-gamma * squared_distances(features))
+    path = decision_path(
+        kernel, np.where(labels, 1, -1) * train, np.array([0.5, 8, 64]), tolerance=1e-4
+    )
+    for values, cost in zip(path, (0.5, 8, 64), strict=True):
+        theirs = SVC(kernel="rbf", C=cost, gamma=gamma, tol=1e-5).fit(
+            features[train], labels[train]
+        )
+        np.testing.assert_allclose(values, theirs.decision_function(features), atol=5e-3)
+
+
+def test_search_and_calibration_agree_with_scikit_learn():
+    (features, labels), train = words(0), SPLIT != TEST
+    distances, folds = squared_distances(features), PredefinedSplit(SPLIT[train])
+    np.testing.assert_allclose(distances, cdist(features, features, "sqeuclidean"), atol=1e-4)
+    grid = {"C": SEARCH["costs"], "gamma": [g / distances.mean() for g in SEARCH["gammas"]]}
+    best = GridSearchCV(SVC(), grid, scoring="roc_auc", cv=folds).fit(
+        features[train], labels[train]
+    )
+    theirs = CalibratedClassifierCV(SVC(**best.best_params_), cv=folds, ensemble=False).fit(
+        features[train], labels[train]
+    )
+    ours = sigmoid(classify(distances, labels, SPLIT[None], **SEARCH)[0, ~train])
+    np.testing.assert_allclose(ours, theirs.predict_proba(features[~train])[:, 1], atol=0.01)
+
+
+def test_only_the_published_search_sees_test_labels():
+    features, labels = words(0)
+    flipped, distances = labels ^ (SPLIT == TEST), squared_distances(features)
+    for whole, same in ((None, True), (np.arange(400) % 3, False)):
+        first, second = (
+            classify(distances, own, SPLIT[None], **SEARCH, search_split=whole)
+            for own in (labels, flipped)
+        )
+        assert np.array_equal(first, second) == same
+
+
+def test_constant_features_give_the_prior():
+    labels = words(0)[1]
+    scores = classify(np.zeros((400, 400), "f4"), labels, SPLIT[None], **SEARCH)
+    assert sigmoid(scores) == pytest.approx(labels[SPLIT != TEST].mean(), abs=0.02)
+
+
+def test_fusion_formulas_by_arithmetic():
+    # 0.8 × 0.6 / 0.2 = 2.4 against 0.2 × 0.4 / 0.8 = 0.1
+    assert sigmoid(fusion.product([logit(0.8), logit(0.6)], logit(0.2))) == pytest.approx(2.4 / 2.5)
+    assert sigmoid(fusion.product([logit(0.2)] * 5, logit(0.2))) == pytest.approx(0.2)
+    # The odds are 16^¼ × 6^¾ × ¼.
+    audio, video = (fusion.evidence([logit(chance)], logit(0.2)) for chance in (0.8, 0.6))
+    assert np.exp(fusion.weighted(audio, video, logit(0.2), 0.25)) == pytest.approx(2 * 6**0.75 / 4)
+
+
+def test_lambda_goes_to_the_informative_modality():
+    rng, labels = np.random.default_rng(0), np.arange(2000) % 2 == 0
+    good, bad = labels + rng.normal(0, 0.5, 2000), rng.normal(0, 3, 2000)
+    assert fusion.best_weight(good, bad, np.zeros(2000), labels) >= 0.9
+    assert fusion.best_weight(bad, good, np.zeros(2000), labels) <= 0.1
+
+
+def test_the_table_has_the_papers_14_methods():
+    assert sum(method.rule != "learned" for method in METHODS.values()) == 14
+    assert [len(METHODS[f"av_fldf{end}"].sets) for end in ("", "_full", "_extended")] == [7, 10, 12]
+
+
+def test_functionals_of_a_ramp_and_of_a_word_shorter_than_the_contour():
+    times = np.arange(300) / 100
+    table = describe(
+        times, 100 * times[:, None], np.array([[1, 1.98], [1.98, 2]]), rate=100, contour=10
+    )
+    assert table[0, :5, 0] == pytest.approx([-1, 48, -50, 98, 98**2 / 12], rel=0.03, abs=0.6)
+    assert table[0, 5:15, 0] == pytest.approx([1, 1, 1, 0, 0, 0, 0, 0, 0, 0], abs=1e-3)
+    assert table[:, 16, 0] == pytest.approx(-2 / np.pi**2 * np.array([98, 2]), rel=0.01)
+
+
+def test_durations_context_and_scaling():
+    assert durations(np.array([[1, 2], [3, 6]]))[..., 0].tolist() == [[0.5, 0, 0.5], [1.5, 0.5, 0]]
+    stacked = with_context(np.array([[1], [2], [3]]), np.array([0, 1, 0]))
+    assert stacked.tolist() == [[0, 1, 2], [1, 2, 0], [0, 3, 0]]
+    assert scale_to_range(np.array([[1.0, 5], [2, 5], [5, 5]])).tolist() == [
+        [-1, 0],
+        [-0.5, 0],
+        [1, 0],
+    ]
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5])
+def test_learned_scores_allow_for_the_word_with_any_number_prominent(share):
+    rng = np.random.default_rng(0)
+    word, labels = rng.integers(10, size=1200), rng.random(1200) < share
+    features = (
+        5 * rng.normal(size=(10, 4))[word] + rng.normal(size=(1200, 4)) + 1.5 * labels[:, None]
+    ).astype("f4")
+    split, keys = np.arange(1200) // 6 % 4 - 1, word.astype(str)
+    inputs = learned.beside_others(
+        learned.out_of_sample(features, keys, labels, split)[:, None], np.arange(1200) % 6
+    )
+    test = split == TEST
+    scores = learned.fit_stack(inputs[~test], labels[~test])(inputs[test])
+    assert equal_error_rate(*roc(scores, labels[test])) < 0.12
+    scorer = learned.fit_scorer(features, keys, labels)
+    assert np.isfinite(scorer(features[:2], np.array(["unseen", "0"]))).all()
+    assert learned.beside_others(np.array([[1.0], [2], [6], [4]]), np.array([0, 1, 2, 0]))[
+        :, 1
+    ].tolist() == [4, 3.5, 1.5, 0]

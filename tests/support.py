@@ -1,0 +1,150 @@
+"""Making input files, and running avf as users do."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+import pandas as pd
+import soxr
+import yaml
+
+from avf.config_file import ConfigFile
+from avf.demo import script
+from avf.demo.face import Face
+from avf.demo.voice import render_voice
+from avf.planning.facts import Facts
+from avf.planning.whole import check_corpora
+from avf.steps import demo_speaker
+
+ROOT = Path(__file__).parents[1]
+AVF = str(Path(sys.executable).with_name("avf"))
+
+
+def avf(*arguments, ok=True, **options):
+    done = subprocess.run([AVF, *map(str, arguments)], capture_output=True, text=True, **options)
+    done.text = done.stdout + done.stderr
+    assert "Traceback" not in done.text, done.text
+    assert (done.returncode == 0) == ok, done.text
+    return done
+
+
+def tone(frequency, seconds=1.0, amplitude=0.1, rate=16_000):
+    return amplitude * np.sin(2 * np.pi * frequency * np.arange(round(seconds * rate)) / rate)
+
+
+def spoken(words=("manima",), seed=0, framing="face"):
+    """A synthetic utterance: its samples, frames, first landmarks and words."""
+    rng = np.random.default_rng(seed)
+    utterance = script.speak(
+        list(words), np.zeros(len(words)), np.ones((len(script.PHONES), 8)), rng
+    )
+    frames, landmarks = Face(rng).film(utterance, framing, rng)
+    return render_voice(utterance, 120, rng), frames, landmarks, utterance.words
+
+
+def write_media(
+    path,
+    samples=None,
+    frames=None,
+    *,
+    rate=16_000,
+    codec="pcm_f32le",
+    times=None,
+    rotation=0,
+    sound_start=0.0,
+):
+    """`samples` are at 16 kHz, (samples,) or (channels, samples); `frames` are grey, at 25 fps unless timed."""
+    with av.open(str(path), "w") as file:
+        if frames is not None:
+            picture = file.add_stream("libx264", 25, {"crf": "12", "preset": "ultrafast"})
+            picture.height, picture.width = frames[0].shape
+            picture.time_base = picture.codec_context.time_base = Fraction(1, 90_000)
+            if rotation:
+                picture.set_display_rotation(rotation)
+        if samples is not None:
+            planes = np.atleast_2d(samples).astype(np.float32)
+            layout = "mono" if len(planes) == 1 else "stereo"
+            sound = file.add_stream(codec, rate, layout=layout)
+            whole = av.AudioFrame.from_ndarray(
+                soxr.resample(planes.T, 16_000, rate).T.copy(), "fltp", layout
+            )
+            whole.rate, whole.pts, whole.time_base = (
+                rate,
+                round(sound_start * rate),
+                Fraction(1, rate),
+            )
+            file.mux([*sound.encode(whole), *sound.encode()])
+        if frames is not None:
+            for image, time in zip(
+                frames, np.arange(len(frames)) / 25 if times is None else times, strict=True
+            ):
+                chroma = np.full((len(image) // 2, image.shape[1]), 128, np.uint8)
+                frame = av.VideoFrame.from_ndarray(np.vstack([image, chroma]), "yuv420p")
+                frame.pts, frame.time_base = round(time * 90_000), Fraction(1, 90_000)
+                file.mux(picture.encode(frame))
+            file.mux(picture.encode())
+    return str(path)
+
+
+def demo_rows(folder, study, speakers, framing="face", **size):
+    """Render demo speakers into `folder`, and return their rows with paths relative to it."""
+    from avf.archive import Archive
+
+    rows = []
+    for number in range(1, speakers + 1):
+        listing = folder / f"{study}{number}.npz"
+        demo_speaker.run(listing, study, number, size, framing, 0)
+        rows += Archive(listing)["rows"]
+    return [
+        row | {key: os.path.relpath(row[key], folder) for key in {"video", "alignment"} & set(row)}
+        for row in rows
+    ]
+
+
+def write_rows(path, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def read_rows(path):
+    return table(path, dtype=str).to_dict("records")
+
+
+def table(path, **options):
+    return pd.read_csv(path, keep_default_na=False, **options)
+
+
+def write_config(folder, config):
+    (folder / "config.yaml").write_text(
+        yaml.safe_dump(config, allow_unicode=True), encoding="utf-8"
+    )
+    return folder / "config.yaml"
+
+
+def checked(folder, rows, study="recognition", **settings):
+    """The quick check's view of a manifest."""
+    write_rows(folder / "corpus.csv", rows)
+    config = write_config(folder, {study: {"corpus": "corpus.csv", "folds": 2, **settings}})
+    return check_corpora(ConfigFile(config), Facts(), {})[0]
+
+
+def result_files(results):
+    return {
+        str(path.relative_to(results)): path.read_bytes()
+        for study in ("recognition", "prominence")
+        for path in results.glob(f"{study}/*")
+    }
+
+
+def copy_of(source, target):
+    shutil.copytree(source, target, dirs_exist_ok=True)
+    return target

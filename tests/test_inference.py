@@ -1,0 +1,162 @@
+"""Final models on new recordings."""
+
+import io
+import shutil
+
+import numpy as np
+import pytest
+
+from avf import archive
+from avf.corpus.alignments import read_alignment
+from avf.corpus.media import read_all_sound, read_frames
+from avf.errors import AvfError
+from avf.inference import ProminenceDetector, Recognizer
+from tests.support import ROOT, avf, read_rows, spoken, table, write_config, write_media, write_rows
+
+pytestmark = pytest.mark.xdist_group("inference")
+DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+def absolute(manifest):
+    return [
+        row | {key: manifest.parent / row[key] for key in ("video", "alignment")}
+        for row in read_rows(manifest)
+    ]
+
+
+@pytest.fixture(scope="module")
+def models(data, face_model, tmp_path_factory):
+    """Trained on a part of the real recordings, then moved away from everything else."""
+    folder = tmp_path_factory.mktemp("trained")
+    write_rows(folder / "digits.csv", absolute(data / "grid/s1.csv")[1::6])
+    write_rows(folder / "emphasis.csv", absolute(data / "grid-emphasis/manifest.csv")[1::4])
+    config = {
+        "face_model": face_model,
+        "recognition": {
+            "corpus": "digits.csv",
+            "vocabulary": DIGITS,
+            "split": "utterances",
+            "noises": [],
+            "methods": "ei",
+        },
+        "prominence": {
+            "corpus": "emphasis.csv",
+            "noises": [],
+            "repeats": 3,
+            "methods": "av_learned",
+        },
+    }
+    avf("run", write_config(folder, config))
+    moved = shutil.move(folder / "results/models", tmp_path_factory.mktemp("elsewhere") / "copy")
+    shutil.rmtree(folder)
+    return moved
+
+
+def cut_digit(row):
+    digit = read_alignment(row["alignment"])[""][4]
+    first, last = int((digit.start - 0.04) * 25), int((digit.end + 0.08) * 25)
+    frames = np.array([frame for _, frame in read_frames(str(row["video"]))][first:last])
+    return digit.text, read_all_sound(str(row["video"]))[first * 640 : last * 640], frames
+
+
+def forms_of(folder, samples, frames):
+    kept, still = (
+        np.flatnonzero(np.arange(len(frames)) % 4 != 2),
+        np.pad(frames, ((25, 25), (0, 0), (0, 0)), "edge"),
+    )
+    forms = {
+        "as it is": {"samples": samples, "frames": frames},
+        "rotated": {"samples": samples, "frames": np.rot90(frames, -1, (1, 2)), "rotation": 90},
+        "variable rate": {"samples": samples, "frames": frames[kept], "times": kept / 25},
+        "late sound": {"samples": samples, "frames": still[15:-25], "sound_start": 0.4},
+        "in silence": {"samples": np.pad(samples, 16_000), "frames": still},
+        "no picture": {"samples": samples},
+        "no sound": {"frames": frames},
+        "no sound, still": {"frames": still},
+    }
+    return {
+        name: write_media(folder / f"{name}.mp4", codec="aac", **own) for name, own in forms.items()
+    }
+
+
+def test_a_digit_gives_the_same_word_in_every_form(data, models, tmp_path):
+    recognizer, right = Recognizer(models), {}
+    for row in absolute(data / "grid/s1.csv")[::120]:
+        word, samples, frames = cut_digit(row)
+        for name, path in forms_of(tmp_path, samples, frames).items():
+            right.setdefault(name, []).append(recognizer.recognize(path).word == word)
+    assert all(all(own) for name, own in right.items() if "no sound" not in name), right
+    assert np.mean(right["no sound"] + right["no sound, still"]) >= 0.6, right
+
+
+def test_recognize_prints_csv_and_names_unreadable_clips(data, models, tmp_path):
+    word, samples, _ = cut_digit(absolute(data / "grid/s1.csv")[0])
+    (tmp_path / "bad.mp4").write_text("no")
+    done = avf(
+        "recognize",
+        models,
+        tmp_path / "bad.mp4",
+        write_media(tmp_path / "a.wav", samples),
+        ok=False,
+    )
+    (answer,) = table(io.StringIO(done.stdout)).to_dict("records")
+    assert (list(answer), answer["word"]) == (["file", "word", "confidence"], word)
+    assert "bad.mp4 is corrupt" in done.stderr
+
+
+def test_prominence_from_an_alignment_or_a_transcript(data, models, tmp_path):
+    detector, scores = ProminenceDetector(models), {True: [], False: []}
+    for row in absolute(data / "grid-emphasis/manifest.csv")[::16]:
+        words = read_alignment(row["alignment"])[""]
+        for word, rated in zip(
+            words, detector.rate(row["video"], alignment=row["alignment"]).words, strict=True
+        ):
+            scores[word.levels["prominence"] == 1].append(rated.probability)
+    assert np.mean(scores[True]) > 5 * np.mean(scores[False])
+    sound = write_media(tmp_path / "a.wav", read_all_sound(str(row["video"])))
+    arguments = (
+        "prominence",
+        models,
+        sound,
+        "--transcript",
+        " ".join(w.text for w in words).upper() + "!",
+    )
+    printed = table(io.StringIO(avf(*arguments).stdout))
+    assert list(printed.columns) == ["word", "start", "end", "probability"]
+    avf(*arguments, "-o", tmp_path / "a.TextGrid")
+    assert [w.start for w in read_alignment(tmp_path / "a.TextGrid")[""]] == list(printed["start"])
+    (tmp_path / "one.align").write_text(
+        f"{words[0].start * 25_000:.0f} {words[0].end * 25_000:.0f} unseen\n"
+    )
+    assert (
+        0 < detector.rate(row["video"], alignment=tmp_path / "one.align").words[0].probability < 1
+    )
+
+
+def test_format_1_models_open_and_answer_as_when_they_were_made(tmp_path):
+    """The files were trained on synthetic speech. Never remake them: add a folder per format."""
+    folder = ROOT / "tests/data/format-1"
+    expected = archive.Archive(folder / "expected.npz")
+    answer = Recognizer(folder).recognize(folder / "word.mp4")
+    np.testing.assert_allclose(
+        np.log(list(answer.probabilities.values())), expected["words"], atol=0.1
+    )
+    rated = ProminenceDetector(folder).rate(
+        folder / "sentence.mp4", alignment=folder / "sentence.TextGrid"
+    )
+    np.testing.assert_allclose(
+        [word.probability for word in rated.words], expected["prominence"], atol=0.01
+    )
+    four_frames = write_media(tmp_path / "short.wav", spoken()[0][6000:6640])
+    assert sum(Recognizer(folder).recognize(four_frames).probabilities.values()) == pytest.approx(1)
+
+
+def test_newer_damaged_and_missing_models_are_named(tmp_path):
+    with pytest.raises(AvfError, match="holds no recognition model"):
+        Recognizer(tmp_path)
+    archive.save(tmp_path / "recognition.npz", {"format_version": 99})
+    with pytest.raises(AvfError, match="upgrade avf"):
+        Recognizer(tmp_path)
+    (tmp_path / "recognition.npz").write_text("no")
+    with pytest.raises(AvfError, match="damaged"):
+        Recognizer(tmp_path)

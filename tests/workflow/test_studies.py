@@ -1,0 +1,242 @@
+"""Whole runs: protocols, modalities, the user's own features, and installation."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from avf.archive import Archive
+from avf.corpus.alignments import read_alignment, textgrid_text
+from avf.corpus.importers import import_grid
+from avf.corpus.media import probe, read_all_sound, read_frames
+from avf.inference import Recognizer
+from tests.support import (
+    AVF,
+    ROOT,
+    avf,
+    demo_rows,
+    read_rows,
+    table,
+    write_config,
+    write_media,
+    write_rows,
+)
+
+QUICK = {"noises": [], "final_model": False}
+
+
+def relabel(path, choose):
+    words = [(w.start, w.end, w.text) for w in read_alignment(path)[""]]
+    path.write_text(
+        textgrid_text({"words": words, "prominence": [(*w[:2], choose()) for w in words]}, 0)
+    )
+
+
+def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
+    rng, shared = np.random.default_rng(0), QUICK | {"split": "manifest"}
+    words = [
+        row | {"fold": "test" if row["speaker"] == "s04" else "train"}
+        for row in read_rows(folder / "words.csv")
+    ]
+    sentences = [
+        row | {"fold": "train" if i % 4 else "test"}
+        for i, row in enumerate(read_rows(folder / "sentences.csv"))
+    ]
+    config = {
+        "recognition": shared
+        | {"corpus": "words.csv", "tau": [0, 3], "methods": ["li", "two_level", "robust"]},
+        "prominence": shared
+        | {"corpus": "sentences.csv", "methods": ["av_fldf_extended_weighted", "av_learned"]},
+    }
+    write_rows(folder / "sentences.csv", sentences)
+    seen = []
+    for _ in range(2):
+        write_rows(folder / "words.csv", words)
+        avf("run", write_config(folder, config))
+        scores = sorted(
+            Archive(p)["scores"][-6:].tobytes()
+            for p in folder.glob("results/avf-work/recognition/score*/**/*.npz")
+        )
+        seen.append(
+            (
+                scores,
+                table(folder / "results/recognition/predictions.csv"),
+                pd.read_parquet(folder / "results/prominence/scores.parquet"),
+            )
+        )
+        for row, other in zip(words[-6:], [row["label"] for row in words[:6]][::-1], strict=True):
+            row["label"] = other
+        for row in sentences[::4]:
+            relabel(folder / row["alignment"], lambda: str(rng.integers(2)))
+    assert len(seen[0][0]) == 6
+    assert seen[0][0] == seen[1][0]
+    for before, after in zip(seen[0][1:], seen[1][1:], strict=True):
+        assert (before["label"] != after["label"]).any()
+        pd.testing.assert_frame_equal(
+            before.drop(columns="label"), after.drop(columns="label"), check_exact=True
+        )
+
+
+def test_audio_only_and_published(folder):
+    for name in ("words", "sentences"):
+        rows = read_rows(folder / f"{name}.csv")
+        for row in rows:
+            row["audio"] = write_media(
+                folder / f"{row['id']}.wav",
+                read_all_sound(str(folder / row.pop("video"))),
+                rate=8000,
+            )
+        write_rows(folder / f"{name}.csv", rows)
+    config = {
+        "protocol": "published",
+        "recognition": {"corpus": "words.csv", "folds": 2, "noises": "pink", "snrs": 0},
+        "prominence": QUICK | {"corpus": "sentences.csv", "split": "speakers", "folds": 2},
+    }
+    avf("run", write_config(folder, config))
+    rates, detection = (
+        table(folder / "results" / name)
+        for name in ("recognition/error_rates.csv", "prominence/detection.csv")
+    )
+    assert set(rates["method"]) == {"audio", "robust"}
+    assert (len(detection), set(detection["words"])) == (5, {288})
+    assert rates["error"].iloc[0] < 30
+    assert detection["eer"].max() < 40
+    assert "Tuned on the test data" in (folder / "results/report.html").read_text()
+    assert Recognizer(folder / "results").recognize(folder / "s01_manima_1.wav").word == "manima"
+
+
+@pytest.mark.parametrize("framing", ["mouth", "cropped"])
+def test_video_only_in_the_other_framings(tmp_path, framing):
+    rows = demo_rows(tmp_path, "recognition", 2, framing, words=3, takes=6)
+    for row in rows:
+        path = str(tmp_path / row["video"])
+        write_media(path, frames=np.array([frame for _, frame in read_frames(path)]))
+    write_rows(tmp_path / "m.csv", rows)
+    section = {
+        "corpus": "m.csv",
+        "framing": framing,
+        "split": "utterances",
+        "folds": 2,
+        "final_model": False,
+        "snrs": 0,
+    }
+    avf("run", write_config(tmp_path, {"recognition": section}))
+    rates = table(tmp_path / "results/recognition/error_rates.csv")
+    assert (set(rates["method"]), len(rates)) == ({"video", "robust"}, 10)
+    assert rates["error"].max() < 45  # chance is 67
+
+
+def test_own_features_are_a_stream_in_both_studies(folder):
+    rng, config = np.random.default_rng(0), {}
+    for study, name in (("recognition", "words"), ("prominence", "sentences")):
+        rows = read_rows(folder / f"{name}.csv")
+        for row in rows:
+            times = np.arange(round(50 * probe(str(folder / row["video"])).duration)) / 50
+            values = rng.normal(size=(len(times), 8))
+            if study == "recognition":
+                values[:, sum(row["label"].encode()) % 7] += 40 * times
+            for word in read_alignment(folder / row["alignment"])[""] if "alignment" in row else ():
+                values[(times > word.start) & (times < word.end)] += 2 * sum(word.levels.values())
+            np.save(folder / f"{row['id']}.npy", values)
+            row["net"] = f"{row['id']}.npy"
+        write_rows(folder / f"{name}.csv", rows)
+        config[study] = QUICK | {
+            "corpus": f"{name}.csv",
+            "folds": 2,
+            "features": {"net": {"rate": 50, "components": 3}},
+        }
+    config["recognition"]["methods"] = ["net", "net_li", "net_ei"]
+    config["prominence"] |= {"methods": ["net", "net_audio_fldf"], "repeats": 2, "speakers": "s01"}
+    avf("run", write_config(folder, config))
+    assert table(folder / "results/recognition/error_rates.csv")["error"].max() < 15
+    assert table(folder / "results/prominence/detection.csv")["eer"].max() < 10
+
+
+def test_transcripts_are_aligned_within_the_workflow(data, tmp_path):
+    rows = import_grid(data / "grid")[0][:600:15]
+    write_rows(tmp_path / "m.csv", [row | {"alignment": ""} for row in rows])
+    section = {
+        "corpus": "m.csv",
+        "vocabulary": ["Bin", "lay", "place", "set"],
+        "split": "utterances",
+        "methods": "audio",
+    }
+    avf("run", write_config(tmp_path, {"recognition": QUICK | section}))
+    found = table(tmp_path / "results/recognition/predictions.csv")
+    assert (found["label"] == found["predicted"]).mean() > 0.9
+    assert (
+        np.median(abs(found["end"] - [read_alignment(row["alignment"])[""][0].end for row in rows]))
+        < 0.03
+    )
+
+
+def test_a_wheel_runs_read_only_from_anywhere_and_writes_only_its_output(tmp_path):
+    uv, site, home = (
+        shutil.which("uv", path=os.path.dirname(AVF)),
+        tmp_path / "site packages",
+        tmp_path / "my files",
+    )
+    subprocess.run([uv, "build", "--quiet", "--wheel", "-o", tmp_path, ROOT], check=True)
+    subprocess.run(
+        [
+            uv,
+            "pip",
+            "install",
+            "--quiet",
+            "--python",
+            sys.executable,
+            "--no-deps",
+            "--target",
+            site,
+            *tmp_path.glob("*.whl"),
+        ],
+        check=True,
+    )
+    installed = set(site.rglob("*"))
+    home.mkdir()
+    options = {
+        "cwd": home,
+        "env": os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"},
+    }
+    avf("init", "x", **options)
+    assert "demo_speaker" in avf("run", "x/config.yaml", "--dry-run", **options).text
+    section = {
+        "corpus": "demo",
+        "demo": {"speakers": 1, "sentences": 24},
+        "repeats": 1,
+        "methods": "audio_ff",
+    }
+    write_config(home / "x", {"prominence": QUICK | section})
+    assert "exists already" in avf("init", "x", ok=False, **options).text
+    assert (
+        avf("run", "x/config.yaml", **options).stdout.splitlines()[-1]
+        == f"Report: {home}/x/results/report.html"
+    )
+    assert [sorted(path.name for path in own.iterdir()) for own in (home, home / "x")] == [
+        ["x"],
+        ["config.yaml", "results"],
+    ]
+    assert set(site.rglob("*")) == installed
+
+
+def test_plain_snakemake_takes_another_config_without_merging(folder):
+    config = write_config(
+        folder, {"prominence": {"corpus": "sentences.csv", "methods": "video_ff"}}
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "--cores",
+        "all",
+        "--dry-run",
+        "--configfile",
+        config,
+    ]
+    planned = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert "prominence_classify" in planned
+    assert "recognition" not in planned.replace(str(folder), "")
