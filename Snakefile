@@ -1,8 +1,7 @@
-"""avf: audio-visual speech fusion over speakers × noises × SNRs × methods.
-
-`avf.planning` expands the config into jobs, and names each output by a digest of all that it
-depends on. The rules say how each kind of job runs and what it needs.
-"""
+# avf: audio-visual speech fusion over speakers × noises × SNRs × methods.
+#
+# `avf.planning` expands the config into jobs, and names each output by a digest of all that it
+# depends on. The rules say how each kind of job runs and what it needs.
 
 from snakemake.utils import min_version
 

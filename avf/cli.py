@@ -22,9 +22,9 @@ Config = Annotated[Path, typer.Argument(help="A config file.")]
 Folder = Annotated[Path, typer.Argument(help="The folder to search, with its subfolders.")]
 Manifest = Annotated[Path, typer.Option("--output", "-o", help="The manifest to write.")]
 Results = Annotated[Path, typer.Argument(help="A run's output folder, or its models folder.")]
-Model = Annotated[Path | None, typer.Option(help="A pocketsphinx acoustic model's folder.")]
+Model = Annotated[str | None, typer.Option(help="A pocketsphinx acoustic model's folder.")]
 Dictionary = Annotated[
-    Path | None, typer.Option(help="Pronunciations: a word and its phones a line.")
+    str | None, typer.Option(help="Pronunciations: a word and its phones a line.")
 ]
 
 
@@ -100,7 +100,8 @@ def grid(folder: Folder, output: Manifest) -> None:
 
 
 @importers.command(
-    epilog="\b\nExamples:\n  avf import files clips --pattern '{label}_{speaker}_{take}.wav' -o corpus.csv\n"
+    epilog="\b\nExamples:\n"
+    "  avf import files clips --pattern '{label}_{speaker}_{take}.wav' -o corpus.csv\n"
     "  avf import files clips --pattern '{speaker}/{sentence}.mp4' -o corpus.csv"
 )
 def files(
@@ -128,7 +129,7 @@ def align(
     """Find the word times of a manifest's transcripts."""
     from avf.commands.align import align_manifest
 
-    align_manifest(manifest, output, model and str(model), dictionary and str(dictionary))
+    align_manifest(manifest, output, model, dictionary)
 
 
 @app.command(epilog="Example: avf recognize results take1.mp4 take2.wav")

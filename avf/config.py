@@ -91,7 +91,7 @@ class Noise(Section):
 
 class Features(Section):
     rate: float = Field(gt=0, le=1000)
-    components: int = Field(20, ge=1, le=100)
+    components: int = Field(default=20, ge=1, le=100)
 
 
 class Study(Section):
@@ -100,13 +100,13 @@ class Study(Section):
     corpus: Annotated[str, AfterValidator(_corpus)]
     framing: Literal["face", "mouth", "cropped"] = "face"
     split: Literal["speakers", "utterances", "manifest"]
-    folds: int = Field(4, ge=2, le=1000)
-    inner_folds: int = Field(3, ge=2, le=20)
+    folds: int = Field(default=4, ge=2, le=1000)
+    inner_folds: int = Field(default=3, ge=2, le=20)
     noises: Annotated[list[Noise], BeforeValidator(_listed)]
     snrs: Several[Snr]
-    speakers: Several[str] | None = Field(None, min_length=1)
+    speakers: Several[str] | None = Field(default=None, min_length=1)
     features: dict[str, Features] = {}
-    methods: Several[str] | None = Field(None, min_length=1)
+    methods: Several[str] | None = Field(default=None, min_length=1)
     final_model: bool = True
 
     @field_validator("noises")
@@ -156,14 +156,14 @@ def _defaults(values: Iterable[Any]) -> Any:
 
 
 class WordDemo(Section):
-    speakers: int = Field(8, ge=1, le=2000)
-    words: int = Field(10, ge=2, le=100)
-    takes: int = Field(3, ge=1, le=100)
+    speakers: int = Field(default=8, ge=1, le=2000)
+    words: int = Field(default=10, ge=2, le=100)
+    takes: int = Field(default=3, ge=1, le=100)
 
 
 class SentenceDemo(Section):
-    speakers: int = Field(5, ge=1, le=200)
-    sentences: int = Field(60, ge=1, le=5000)
+    speakers: int = Field(default=5, ge=1, le=200)
+    sentences: int = Field(default=60, ge=1, le=5000)
 
 
 class Recognition(Study):
@@ -176,14 +176,14 @@ class Recognition(Study):
     snrs: Several[Snr] = _defaults(range(0, 26, 5))
     vocabulary: Several[str] | None = None
     lexicon: File | None = None
-    padding: float = Field(0.04, ge=0, le=1)
-    cepstra: int = Field(12, ge=1, le=25)
-    lip_components: int = Field(12, ge=1, le=100)
-    states_per_phone: int = Field(3, ge=1, le=10)
-    mixtures: int = Field(3, ge=1, le=32)
-    tau: Several[Annotated[int, Field(ge=0, le=30)]] = Field([5], min_length=1)
-    delay: int = Field(4, ge=-30, le=30)
-    hidden_units: int = Field(5, ge=1, le=100)
+    padding: float = Field(default=0.04, ge=0, le=1)
+    cepstra: int = Field(default=12, ge=1, le=25)
+    lip_components: int = Field(default=12, ge=1, le=100)
+    states_per_phone: int = Field(default=3, ge=1, le=10)
+    mixtures: int = Field(default=3, ge=1, le=32)
+    tau: Several[Annotated[int, Field(ge=0, le=30)]] = Field(default=[5], min_length=1)
+    delay: int = Field(default=4, ge=-30, le=30)
+    hidden_units: int = Field(default=5, ge=1, le=100)
     demo: WordDemo = WordDemo()
 
     @field_validator("vocabulary")
@@ -200,14 +200,14 @@ class Prominence(Study):
     split: Literal["speakers", "utterances", "manifest"] = "utterances"
     noises: Annotated[list[Noise], BeforeValidator(_listed)] = _defaults(["car"])
     snrs: Several[Snr] = _defaults(range(-10, 21, 5))
-    repeats: int = Field(30, ge=1, le=1000)
-    test_share: float = Field(0.25, ge=0.05, le=0.5)
-    min_kappa: float = Field(0.5, ge=-1, le=1)
-    c: Several[Positive] = Field([1, 8, 64], min_length=1)
-    gamma: Several[Positive] = Field([0.125, 0.5, 2], min_length=1)
-    dct_size: int = Field(20, ge=1, le=MAX_DCT_SIZE)
-    audio_contour: int = Field(10, ge=0, le=30)
-    video_contour: int = Field(7, ge=0, le=30)
+    repeats: int = Field(default=30, ge=1, le=1000)
+    test_share: float = Field(default=0.25, ge=0.05, le=0.5)
+    min_kappa: float = Field(default=0.5, ge=-1, le=1)
+    c: Several[Positive] = Field(default=[1, 8, 64], min_length=1)
+    gamma: Several[Positive] = Field(default=[0.125, 0.5, 2], min_length=1)
+    dct_size: int = Field(default=20, ge=1, le=MAX_DCT_SIZE)
+    audio_contour: int = Field(default=10, ge=0, le=30)
+    video_contour: int = Field(default=7, ge=0, le=30)
     demo: SentenceDemo = SentenceDemo()
 
 
@@ -222,7 +222,7 @@ class Report(Section):
 
 class Config(Section):
     output: Annotated[str, AfterValidator(_beside_config)] = "results"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     protocol: Literal["held_out", "published"] = "held_out"
     face_model: File | None = None
     aligner: Aligner = Aligner()

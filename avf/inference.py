@@ -83,8 +83,11 @@ class _Model:
             raise ClipError(f"{path} is longer than the limit of {MAX_SECONDS} s")
         clip = {"id": "", "file": str(path), "span": [0, info.duration], "channel": None}
         recording = _Recording(info.duration, info.rate)
-        sound = next(decode([clip]))[1] if info.rate else {"fault": "it has no sound"}
-        recording.samples, track = sound.get("samples"), {"fault": "it has no picture"}
+        sound: dict[str, Any] = (
+            next(decode([clip]))[1] if info.rate else {"fault": "it has no sound"}
+        )
+        recording.samples = sound.get("samples")
+        track: dict[str, Any] = {"fault": "it has no picture"}
         if "video" in modalities and info.width:
             track = self._track(clip | {"landmarks": None, "landmark_time": 0})
             recording.track = None if "fault" in track else track

@@ -52,7 +52,8 @@ def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     if plain:
         logger.addFilter(digest)
     succeeded = args_to_api(arguments, parser)
-    if succeeded and not arguments.dryrun and (output / "report.html").exists():
+    partial = arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.until
+    if succeeded and not partial and (output / "report.html").exists():
         if plain and not digest.jobs_done:
             print("Nothing to be done: all results are up to date.", file=sys.stderr)
         print(f"Report: {output / 'report.html'}")

@@ -23,7 +23,8 @@ def describe_error(error: AvfError | OSError) -> str:
         return f"Error: {error}"
     # Hundreds of rows with one mistake must not hide the other problems.
     seen: Counter[str] = Counter()
-    first, later = [], []
+    first: list[str] = []
+    later: list[str] = []
     for problem in error.problems:
         kind = problem.partition(": ")[2][:12]
         seen[kind] += 1

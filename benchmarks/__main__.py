@@ -78,7 +78,8 @@ def main() -> None:
     (results / "benchmark_times.json").write_text(json.dumps(times | measured, indent=1))
     for key, ratio in ratios.items():
         print(
-            f"{key:18}{ratio:7.1f}×  target {TARGETS[key]:3}  {'met' if ratio >= TARGETS[key] else 'MISSED'}"
+            f"{key:18}{ratio:7.1f}×  target {TARGETS[key]:3}  "
+            f"{'met' if ratio >= TARGETS[key] else 'MISSED'}"
         )
     print(f"All data is synthetic{', except the clips for `video`' if real else ''}.")
     print("Stock and peer times are scaled up from samples; results/benchmark_times.json has them.")

@@ -1,4 +1,4 @@
-"""The classifier stage for one paper-sized speaker, on the features and splits of a finished run."""
+"""The classifier stage for one paper-sized speaker, on a finished run's features and splits."""
 
 import json
 from pathlib import Path

@@ -59,7 +59,7 @@ def write_media(
     rotation=0,
     sound_start=0.0,
 ):
-    """`samples` are at 16 kHz, (samples,) or (channels, samples); `frames` are grey, at 25 fps unless timed."""
+    """`samples` are at 16 kHz, with channels first; `frames` are grey, at 25 fps unless timed."""
     with av.open(str(path), "w") as file:
         if frames is not None:
             picture = file.add_stream("libx264", 25, {"crf": "12", "preset": "ultrafast"})

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-import soxr
 
-from avf.audio.filters import apply_filter, decibels, high_pass
+from avf.audio.filters import apply_filter, decibels, fast_length, high_pass, response
 from avf.rates import RATE
 
 TELEPHONE_RATE = 8000
@@ -14,14 +13,22 @@ G712 = (
     ((1, 1.9714084, 1), (1, 1.5681495, 0.69044531)),
     ((1, -1.9930131, 1), (1, -1.797044, 0.8301293)),
 )
-RUMBLE_HZ = 60
+RUMBLE_HZ = 50
 MARGIN_DB = 15.9
 SILENCE_DB = -85.0  # a 16-bit file's dither lies below this
 
 
 def telephone_band(signal: np.ndarray) -> np.ndarray:
     """The signal at 8 kHz after the G.712 filter."""
-    return apply_filter(soxr.resample(signal, RATE, TELEPHONE_RATE), G712, ring=512)
+    length = fast_length(len(signal) // 2 + 512)
+    spectrum = np.fft.rfft(signal, 2 * length)[: length // 2 + 1]
+    spectrum *= response(G712, length).astype(spectrum.dtype) / 2
+    return np.fft.irfft(spectrum)[: (len(signal) + 1) // 2]
+
+
+def without_rumble(signal: np.ndarray) -> np.ndarray:
+    """G.712 lets rumble through at −15 dB, so it would count towards the speech's level."""
+    return apply_filter(signal, [high_pass(RUMBLE_HZ, RATE)] * 3, ring=2048)
 
 
 def active_level(signal: np.ndarray, rate: int) -> float:
@@ -51,6 +58,4 @@ def active_level(signal: np.ndarray, rate: int) -> float:
 
 
 def speech_level(signal: np.ndarray) -> float:
-    """Rumble is taken out first: G.712 lets it through at −15 dB, and it is not speech."""
-    rumble = [high_pass(RUMBLE_HZ, TELEPHONE_RATE)] * 3
-    return active_level(apply_filter(telephone_band(signal), rumble, ring=512), TELEPHONE_RATE)
+    return active_level(telephone_band(signal), TELEPHONE_RATE)

@@ -11,20 +11,16 @@ from avf.files import csv_text, read_text, write_new
 
 VIDEO = {".mp4", ".mov", ".m4v", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".mts", ".wmv", ".mxf"}
 ALIGNMENTS = (".textgrid", ".align", ".ctm", ".lab")
-GRID_WORDS = [
-    {word[0]: word for word in slot.split()}
-    for slot in (
-        "bin lay place set",
-        "blue green red white",
-        "at by in with",
-        " ".join("abcdefghijklmnopqrstuvxyz"),
-    )
-] + [
-    dict(
-        zip("z123456789", "zero one two three four five six seven eight nine".split(), strict=True)
-    ),
+DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+# A GRID file's name spells its sentence, one character a word.
+GRID_WORDS = (
+    {word[0]: word for word in ("bin", "lay", "place", "set")},
+    {word[0]: word for word in ("blue", "green", "red", "white")},
+    {word[0]: word for word in ("at", "by", "in", "with")},
+    {letter: letter for letter in "abcdefghijklmnopqrstuvxyz"},
+    dict(zip("z123456789", DIGITS, strict=True)),
     {word[0]: word for word in ("again", "now", "please", "soon")},
-]
+)
 Rows = list[dict[str, str | Path]]
 
 

@@ -78,7 +78,7 @@ def probe(path: str) -> MediaInfo:
         if picture := _picture(file):
             info.width, info.height = picture.width, picture.height
         if not info.duration:  # as browsers record WebM
-            ends = [(p.pts + (p.duration or 0)) * p.time_base for p in file.demux() if p.pts]
+            ends = [((p.pts or 0) + (p.duration or 0)) * (p.time_base or 0) for p in file.demux()]
             info.duration = float(max(ends, default=0)) - _origin(file)
         if info.duration <= 0 or not (info.rate or info.width):
             raise ClipError(f"{Path(path).name} is empty or corrupt")
@@ -96,7 +96,7 @@ def is_damaged(path: str) -> bool:
     try:
         with _opened(path) as file:
             packets = file.demux(*file.streams.video, *file.streams.audio)
-            return any(p.is_corrupt or any(f.is_corrupt for f in p.decode()) for p in packets)
+            return any(getattr(part, "is_corrupt", 0) for p in packets for part in (p, *p.decode()))
     except ClipError:
         return True
 
@@ -109,7 +109,7 @@ def _sound_chunks(file: InputContainer, channel: int | None) -> Iterator[tuple[i
     for frame in file.decode(stream):
         if frame.rate != rate:
             raise ClipError(f"{Path(file.name).name} changes its sample rate midway")
-        stamped = round((frame.time - origin) * rate) if frame.pts is not None else position or 0
+        stamped = (position or 0) if frame.time is None else round((frame.time - origin) * rate)
         # Timestamps are coarser than samples, so only a real gap moves the position.
         if position is None or abs(stamped - position) > 0.02 * rate:
             position = stamped

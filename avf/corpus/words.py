@@ -49,7 +49,7 @@ def spoken_words(transcript: str) -> list[str]:
     # Python's \w leaves out the combining marks that many scripts write vowels with.
     marks = "".join({c for c in text if unicodedata.category(c).startswith("M")})
     letters = rf"(?:[^\W\d_]|[{marks}])+" if marks else r"[^\W\d_]+"
-    words = []
+    words: list[str] = []
     for piece in re.findall(rf"{NUMBER}|{letters}(?:'{letters})*|[%&]", text):
         words += _spell(piece) if piece[0].isdecimal() else [SYMBOLS.get(piece, piece)]
     return words

@@ -42,7 +42,7 @@ EMPHASISED_SHARE = 0.4
 
 @dataclass
 class Utterance:
-    """`articulation` has the columns of `PHONES`; `stress` is 0 for plain speech, about 1 for emphasis."""
+    """`articulation` has the columns of `PHONES`. `stress` is about 1 under emphasis, else 0."""
 
     words: list[Word]
     articulation: np.ndarray

@@ -23,6 +23,7 @@ class Resampling:
         jackknife = len(set(speakers)) >= JACKKNIFE_FROM
         unit = np.unique(speakers if jackknife else utterances, return_inverse=True)[1]
         count = unit.max() + 1
+        weights: np.ndarray
         if jackknife:
             weights = 1 - np.eye(count)
         else:

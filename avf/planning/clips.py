@@ -1,9 +1,10 @@
-"""A manifest row checked against its files' headers, and what the media steps need to know of it."""
+"""A manifest row checked against its files' headers, and what the media steps need of it."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ class Clip:
         }
 
     def for_study(self, **more: Any) -> dict[str, Any]:
-        words = self.words and [[*word[:3], {}] for word in self.words]
+        words = [[*word[:3], {}] for word in self.words or ()]
         duration = self.end - self.start
         return {
             "id": self.row.id,
@@ -78,7 +79,7 @@ def _mismatch(facts: Facts, files: Sequence[str | None], problem: str) -> AvfErr
 
 def _require_landmarks(row: Row, framing: str, side: int) -> None:
     wanted = {"face": 10, "mouth": 4, "cropped": 0}[framing]
-    if row.landmarks and wanted:
+    if row.video and row.landmarks and wanted:
         if len(row.landmarks) != wanted:
             raise AvfError(
                 f"framing '{framing}' takes {wanted} numbers as landmarks, x y for each point"
@@ -148,28 +149,34 @@ def repeated_recordings(clips: Sequence[Clip]) -> Iterator[str]:
         by_content[(*digests, clip.row.channel)].append(clip)
     for own in by_content.values():
         own.sort(key=lambda clip: clip.start)
-        for first, second in zip(own, own[1:], strict=False):
+        for first, second in pairwise(own):
             shorter = min(first.end - first.start, second.end - second.start)
             if min(first.end, second.end) - second.start > shorter / 2:
-                yield f"{second.row.where}: the same recording as '{first.row.id}' ({first.row.where})"
+                yield (
+                    f"{second.row.where}: the same recording as '{first.row.id}' "
+                    f"({first.row.where})"
+                )
 
 
 def misfiled_alignments(rows: Sequence[Row]) -> Iterator[tuple[str, bool]]:
     """Alignments that seem to be another row's, each with whether that is certain."""
     speakers = {row.speaker for row in rows}
     owners = {Path(file).stem: row for row in rows for file in (row.video, row.audio) if file}
+    borrowed = defaultdict(list)
     for row in rows:
         path = Path(row.alignment or "")
         if not row.alignment or path.suffix.lower() == ".ctm":
             continue
         media = [Path(file) for file in (row.video, row.audio) if file]
-        named = f"{row.where}: the alignment {path.parent.name}/{path.name}"
         if path.stem in owners and path.stem not in [file.stem for file in media]:
-            other = owners[path.stem]
-            yield (
-                f"{named} is named after the recording of '{other.id}', speaker {other.speaker}",
-                True,
-            )
+            other = f"'{owners[path.stem].id}', speaker {owners[path.stem].speaker}"
+            yield f"{row.where}: the alignment {path.name} is named after {other}", True
         elif path.parent.name in speakers - {row.speaker, *(file.parent.name for file in media)}:
-            certain = (path.parent.parent / row.speaker / path.name).exists()
-            yield f"{named} is filed under another speaker than {row.speaker}", certain
+            borrowed[row.speaker, path.parent].append((row.where, path.name))
+    for (speaker, folder), own in borrowed.items():
+        # Some corpora misname their folders. Then the speaker's own folder lacks these files.
+        certain = all((folder.parent / speaker / name).exists() for _, name in own)
+        filed = (
+            f"{len(own)} of speaker {speaker}'s alignments are filed under speaker {folder.name}"
+        )
+        yield f"{own[0][0]}: {filed}", certain

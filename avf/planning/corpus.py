@@ -120,7 +120,10 @@ def _check_own_features(corpus: Corpus) -> None:
                     abs(frames / settings.rate - duration)
                     > 0.1 + 2 / settings.rate + 0.02 * duration
                 ):
-                    lasting = f"{frames} frames at {settings.rate:g} Hz last {frames / settings.rate:.2f} s"
+                    lasting = (
+                        f"{frames} frames at {settings.rate:g} Hz last "
+                        f"{frames / settings.rate:.2f} s"
+                    )
                     raise AvfError(f"{path}: {lasting}, but the utterance lasts {duration:.2f} s")
                 if dimensions != (width := width or dimensions):
                     raise AvfError(f"{path}: {dimensions} dimensions, but other rows have {width}")

@@ -14,10 +14,8 @@ PUNCTUATION = '.,;:!?"'
 
 def label_tokens(corpus: Corpus, study: Recognition) -> None:
     aligner = corpus.file.config.aligner
-    typed = study.vocabulary or [
-        c.row.label for c in corpus.clips if not is_pause(c.row.label or "")
-    ]
-    spelling = {word_key(word or ""): word or "" for word in sorted(map(str, typed))}
+    labelled = [label for clip in corpus.clips if not is_pause(label := clip.row.label or "")]
+    spelling = {word_key(word): word for word in sorted(study.vocabulary or labelled)}
     index = {key: number for number, key in enumerate(sorted(spelling))}
     corpus.vocabulary = [spelling[key] for key in index]
     for clip in corpus.clips:
@@ -46,10 +44,10 @@ def label_tokens(corpus: Corpus, study: Recognition) -> None:
     own = {name: [x for x in labels if x is not None] for name, labels in corpus.labels.items()}
     assign_units(corpus)
     assign_folds(corpus, [labels[0] for labels in own.values()])
-    labels = [label for labels in own.values() for label in labels]
+    tokens = [label for labels in own.values() for label in labels]
     folds = [corpus.fold[name] for name in own for _ in own[name]]
     tested = corpus.folds if len(set(folds)) > 1 else []  # one fold is a problem already
-    for problem in untrainable(corpus.vocabulary, labels, folds, tested):
+    for problem in untrainable(corpus.vocabulary, tokens, folds, tested):
         corpus.complain(key, problem)
 
 
@@ -103,7 +101,7 @@ def label_words(corpus: Corpus, study: Prominence) -> None:
 
 
 def least_utterances(study: Prominence) -> int:
-    """Of each class, for a speaker with classifiers of their own: one in each inner fold and test."""
+    """Of each class, in a per-speaker split: one for each inner fold, besides the test part."""
     return (
         math.ceil(study.inner_folds / (1 - study.test_share)) if study.split == "utterances" else 0
     )

@@ -58,7 +58,7 @@ def fit_scorer(features: np.ndarray, words: np.ndarray, labels: np.ndarray) -> C
     features, words, labels = features[order], words[order], labels[order]
     known, starts, row, counts = np.unique(words, True, True, True)
     terms, counts = _length_terms(words), counts[:, None].astype(np.float32)
-    trend = np.linalg.solve(terms.T @ terms + np.diag(np.float32([0, 1])), terms.T @ features)
+    trend = np.linalg.solve(terms.T @ terms + np.diag(np.array([0, 1], "f4")), terms.T @ features)
     residual = features - terms @ trend
     # Each training word is left out of its own mean and spread, as a test word is.
     sums = np.add.reduceat(residual, starts)

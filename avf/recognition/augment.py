@@ -15,6 +15,7 @@ from avf.rates import RATE
 SNR_RANGE = (-8.0, 24.0)
 BABBLE_SHARE = 0.3
 TALKERS = 5
+MOST_SWELL = 1.0  # standard deviation of the noise's log power over time
 
 
 def _wander(count: int, width: int, columns: int, rng: np.random.Generator) -> np.ndarray:
@@ -53,7 +54,7 @@ def add_noise(
 
     shape = each(-8, 2) * np.log2(centres / 1000) + each(0, 5) * _wander(bands, 4, tokens, rng).T
     steady = spectra.spread((white * 10 ** (shape / 10)).astype(np.float32))
-    babble = sum(np.roll(speech, rng.integers(frames), axis=0) for _ in range(TALKERS))
+    babble = np.sum([np.roll(speech, rng.integers(frames), 0) for _ in range(TALKERS)], axis=0)
     is_babble = each(0, 1) < BABBLE_SHARE
     noise = steady * spectra.spread(
         (1 / level(steady) * np.where(is_babble, each(0.1, 1), 1)).astype("f4")
@@ -63,7 +64,7 @@ def add_noise(
         _wander(frames, 12, 1, rng)
         + 0.7 * _wander(bands, 8, frames // 8 + 1, rng).T.repeat(8, 0)[:frames]
     )
-    noise *= np.exp(spectra.spread(each(0, 1) ** 2) * swell)
+    noise *= np.exp(spectra.spread(MOST_SWELL * each(0, 1) ** 2) * swell)
     noise *= spectra.spread((level(speech) / level(noise) * 10 ** (-each(*snrs) / 10)).astype("f4"))
     # A band's power scatters less, the more independent FFT bins it sums.
     freedom = np.maximum(bins / 2.2, 1).astype(np.float32)
@@ -76,7 +77,7 @@ def add_noise(
 
 
 def moved_components(components: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Projecting on these is as if the lip image were shifted, turned, scaled and perhaps mirrored."""
+    """Projecting on these is like shifting, turning, scaling and perhaps mirroring the image."""
     side = round(len(components) ** 0.5)
     turn = np.exp(rng.normal(0, 0.05) + 1j * rng.normal(0, 0.05))
     matrix = np.array([[turn.real, -turn.imag], [turn.imag, turn.real]]) * [1, rng.choice([1, -1])]

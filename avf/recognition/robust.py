@@ -50,7 +50,7 @@ class NetworkStream:
 
 
 def signs_of_reliability(scores: np.ndarray) -> np.ndarray:
-    """From (streams, tokens, words): how far each stream's best word leads, and how well it fits."""
+    """From (streams, tokens, words): how far each stream's best word leads, and its fit."""
     best = scores.max(axis=2)
     return np.vstack([np.log(best - scores.mean(axis=2) + 1e-3), best]).T
 
@@ -97,7 +97,7 @@ class Robust:
         def stream(own: dict[str, Any]) -> Stream | NetworkStream:
             if "hidden" not in own:
                 return Stream.restore(own)
-            parts = {
+            parts: dict[str, Any] = {
                 "hidden": Projection(**own["hidden"]),
                 "models": hmm.WordModels(**own["models"]),
             }

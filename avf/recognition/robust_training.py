@@ -1,6 +1,6 @@
 """Training the `robust` recogniser on clean tokens and made-up variations of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -125,7 +125,7 @@ def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> Fusi
     )
     signs, scaled = fusion.inputs(scores)
     truth = np.arange(len(labels)), labels
-    decay = DECAY * np.r_[np.ones(shape[0] - 1), 0.1][:, None]
+    decay = np.r_[np.full(shape[0] - 1, DECAY), 0.001][:, None]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         matrix = parameters.reshape(shape)
@@ -167,7 +167,6 @@ def fit_robust(
     bank: np.ndarray | None,
     inner: np.ndarray,
     seed: int,
-    recipes: Mapping[str, Recipe] = RECIPES,
 ) -> Robust:
     """`inner` gives each token's inner fold, for the out-of-sample scores that train the fusion."""
     rng, tokens = np.random.default_rng(seed), len(labels)
@@ -192,7 +191,7 @@ def fit_robust(
         ]
     modalities = ["audio"] * bool(heard) + ["video"] * bool(seen)
     recipes = {
-        name: own for name, own in recipes.items() if modalities_of(own.lags) <= set(modalities)
+        name: own for name, own in RECIPES.items() if modalities_of(own.lags) <= set(modalities)
     }
 
     def sources(sounds: list[Frames], pictures: list[Frames], which: np.ndarray) -> Sources:

@@ -22,7 +22,7 @@ def right_intervals(first: np.ndarray, second: np.ndarray, labels: np.ndarray) -
     """(tokens, 2): the least and greatest weight that give the right word, or NaN."""
     right = np.array([(w * first + (1 - w) * second).argmax(axis=1) == labels for w in WEIGHTS])
     ends = np.c_[WEIGHTS[right.argmax(axis=0)], WEIGHTS[-1 - right[::-1].argmax(axis=0)]]
-    return np.where(right.any(axis=0)[:, None], ends, np.nan)
+    return np.where(right.T.any(axis=1, keepdims=True), ends, np.nan)
 
 
 def _inputs(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -51,8 +51,10 @@ def _detection_table(results: Results) -> Block:
     cells.insert(0, "Method", cells.index.map(results.title))
     cells.insert(3, "95% interval", [span(row) for row in clean.itertuples()])
     text = (
-        "FF is feature fusion, DF decision fusion, FLDF feature-level decision fusion, and AV audio-visual."
-        + " The noisy columns are means that leave out clean speech." * bool(results.noises)
+        "FF is feature fusion, DF decision fusion, FLDF feature-level decision fusion, and AV "
+        "audio-visual."
+        + " The noisy columns are means that leave out clean speech."
+        * bool(results.noises)
     )
     return Block("Detection", text, tables=[results.table("detection", cells, best)])
 

@@ -9,7 +9,10 @@ from avf.report.results import Results, condition_name, span
 
 PROTOCOLS = {
     "held_out": "Held-out protocol: no test label affected any model or choice.",
-    "published": "Published protocol: settings were tuned on the test data, as in the papers, so the figures are optimistic.",
+    "published": (
+        "Published protocol: settings were tuned on the test data, as in the papers, so the "
+        "figures are optimistic."
+    ),
 }
 
 
@@ -26,7 +29,10 @@ def _against(results: Results, baseline: str, role: str) -> str:
     if not row.reduction > 0:
         return f"It ties with {name}."
     verdict = "a clear difference" if row.ci_low > 0 else "which could be chance"
-    return f"That is {number(row.reduction, 0)}% below {name} (95% interval {span(row, 0)}%), {verdict}."
+    return (
+        f"That is {number(row.reduction, 0)}% below {name} (95% interval {span(row, 0)}%), "
+        f"{verdict}."
+    )
 
 
 def findings(results: Results) -> list[str]:
@@ -64,7 +70,10 @@ def marks(results: Results) -> list[str]:
 
 def _material(results: Results) -> str:
     if results.name == "recognition":
-        items = f"{_count(results.rates['tokens'].iloc[0], 'token')} of {len(results.facts['vocabulary'])} words"
+        items = (
+            f"{_count(results.rates['tokens'].iloc[0], 'token')} of "
+            f"{len(results.facts['vocabulary'])} words"
+        )
     else:
         items = _count(results.rates["words"].iloc[0], "word")
     corpus = "a synthetic corpus" if results.synthetic else Path(results.settings["corpus"]).name
@@ -96,8 +105,10 @@ def _splits(results: Results) -> str:
     if results.name == "prominence" and settings["split"] == "utterances":
         unit = "words" if results.config["protocol"] == "published" else "utterances"
         return (
-            f"Each speaker's {unit} were split at random {_count(settings['repeats'], 'time')}, stratified, "
-            f"with {settings['test_share']:.0%} for testing; scores were pooled over splits and speakers."
+            f"Each speaker's {unit} were split at random {_count(settings['repeats'], 'time')}, "
+            "stratified, "
+            f"with {settings['test_share']:.0%} for testing; scores were pooled over splits and "
+            "speakers."
         )
     return (
         f"The {settings['split']} were divided into {settings['folds']} folds, each tested in turn."
@@ -107,22 +118,38 @@ def _splits(results: Results) -> str:
 def _recognition(results: Results) -> list[str]:
     own, methods = results.settings, set(results.looks)
     papers = methods - {"robust", *own["features"]}
-    parts = {
-        f"Acoustic features were {own['cepstra']} MFCCs and their deltas (25 ms every 10 ms, mean subtracted).": papers
-        - {"video"},
-        f"Visual features were {own['lip_components']} principal components of the lip image and their deltas, interpolated to 100 Hz.": papers
-        - {"audio"}
-        and results.facts["tracks"],
-        f"Words were modelled by left-to-right HMMs with {_count(own['mixtures'], 'diagonal Gaussian')} a state, trained on clean speech.": methods
-        - {"robust"},
-        f"Windowed CCA used τ = {' or '.join(map(str, own['tau']))} frames and was followed by MLLT.": methods
-        & {"cca_window", "two_level"},
-        "Decision fusion weighted two streams per token with a network trained on clean speech and white noise at 20, 10 and 0 dB (after Lee and Ebrahimi).": methods
-        & {"li", "two_level"},
-        "The robust method fused GMM and neural-network streams by their reliabilities; it was trained with made-up variation of the training tokens and never heard the test noises.": methods
-        & {"robust"},
-    }
-    return [sentence for sentence, applies in parts.items() if applies]
+    sentences = []
+    if papers - {"video"}:
+        sentences.append(
+            f"Acoustic features were {own['cepstra']} MFCCs and their deltas (25 ms every 10 ms, "
+            "mean subtracted)."
+        )
+    if papers - {"audio"} and results.facts["tracks"]:
+        sentences.append(
+            f"Visual features were {own['lip_components']} principal components of the lip image "
+            "and their deltas, interpolated to 100 Hz."
+        )
+    if methods - {"robust"}:
+        sentences.append(
+            "Words were modelled by left-to-right HMMs with "
+            f"{_count(own['mixtures'], 'diagonal Gaussian')} a state, trained on clean speech."
+        )
+    if methods & {"cca_window", "two_level"}:
+        taus = ", ".join(map(str, own["tau"]))
+        taus = f"chosen from {taus}" if len(own["tau"]) > 1 else f"= {taus}"
+        sentences.append(f"Windowed CCA (τ {taus} frames) was followed by MLLT.")
+    if methods & {"li", "two_level"}:
+        sentences.append(
+            "Decision fusion weighted two streams per token with a network trained on clean "
+            "speech and white noise at 20, 10 and 0 dB (after Lee and Ebrahimi)."
+        )
+    if "robust" in methods:
+        sentences.append(
+            "The robust method fused GMM and neural-network streams by their reliabilities; it "
+            "was trained with made-up variation of the training tokens and never heard the test "
+            "noises."
+        )
+    return sentences
 
 
 def _prominence(results: Results) -> list[str]:
@@ -132,18 +159,22 @@ def _prominence(results: Results) -> list[str]:
     sentences = []
     if len(kappa):
         sentences.append(
-            f"Labels were the annotators' majority vote, with levels from {kappa['prominent_from'].iloc[0]} up "
+            "Labels were the annotators' majority vote, with levels from "
+            f"{kappa['prominent_from'].iloc[0]} up "
             f"as prominent; speakers with Fleiss' κ below {own['min_kappa']:g} were left out."
         )
     if set(results.looks) - learned:
         sentences.append(
-            "Each word and its neighbours were described by functionals and DCT contours, and classified "
-            f"by RBF SVMs (C in {grid['c']}; γ in {grid['gamma']} over the mean squared distance) whose "
+            "Each word and its neighbours were described by functionals and DCT contours, and "
+            "classified "
+            f"by RBF SVMs (C in {grid['c']}; γ in {grid['gamma']} over the mean squared "
+            "distance) whose "
             "calibrated posteriors were fused (after Heckmann)."
         )
     if learned:
         sentences.append(
-            "The learned methods scored each cue against the same word in the training part, and fused "
+            "The learned methods scored each cue against the same word in the training part, "
+            "and fused "
             "the out-of-sample scores by logistic regression."
         )
     return sentences + ["Training and test had the same noise and SNR."] * bool(results.noises)
@@ -157,12 +188,14 @@ def methods_paragraph(results: Results, version: str) -> str:
     if results.noises:
         snrs = _listed([f"{snr:g}".replace("-", "−") for snr in results.settings["snrs"]])
         sentences.append(
-            f"Noise ({', '.join(results.noises)}) was added at {snrs} dB SNR, measured from the ITU-T "
+            f"Noise ({', '.join(results.noises)}) was added at {snrs} dB SNR, measured from "
+            "the ITU-T "
             "P.56 active speech level after G.712 filtering."
         )
     if results.stand_ins:
         sentences.append(
-            f"Synthetic stand-ins with the long-term spectra of NOISEX-92 served for {_listed(results.stand_ins)}."
+            "Synthetic stand-ins with the long-term spectra of NOISEX-92 served for "
+            f"{_listed(results.stand_ins)}."
         )
     sentences += _recognition(results) if results.name == "recognition" else _prominence(results)
     return " ".join([*sentences, PROTOCOLS[results.config["protocol"]], _intervals(results)])

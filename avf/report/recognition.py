@@ -50,7 +50,8 @@ def _tuning(results: Results) -> list[Block]:
         )
         pictures.append(results.picture("gamma", figure))
         texts.append(
-            "γ should rise with the SNR. It is averaged over noises; bars span the tokens' quartiles."
+            "γ should rise with the SNR. It is averaged over noises; bars span the tokens' "
+            "quartiles."
         )
     return [Block("What the fusion chose", " ".join(texts), pictures)] if pictures else []
 

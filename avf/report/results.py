@@ -119,7 +119,7 @@ class Results:
 
     def snr_blocks(self, groups: Mapping[str, Sequence[str]]) -> list[Block]:
         """The first group in the open; with several noises the others are folded away."""
-        blocks = []
+        blocks: list[Block] = []
         for group, methods in grouped(list(self.looks), groups).items() if self.noises else ():
             pictures = []
             for noise in self.noises:
@@ -165,8 +165,10 @@ class Results:
                 "Clear",
             ]
             text = (
-                f"By how much {self.title(self.best)} lowers each other method's mean {self.measure}, on "
-                "the same items and noise. A difference is clear if its interval leaves out zero; there "
+                f"By how much {self.title(self.best)} lowers each other method's mean "
+                f"{self.measure}, on "
+                "the same items and noise. A difference is clear if its interval leaves out "
+                "zero; there "
                 "is no correction for making many comparisons. comparisons.csv has every pair."
             )
             blocks.append(
@@ -187,8 +189,10 @@ class Results:
             )
             wide.insert(0, "Method", wide.index.map(self.title))
             text = (
-                f"How much more SNR {self.title(gains['baseline'].iloc[0])} needs to match each method "
-                f"at {number(gains['snr'].iloc[0], 0)} dB. ≥ means that it does not within the SNRs tested."
+                f"How much more SNR {self.title(gains['baseline'].iloc[0])} needs to match each "
+                "method "
+                f"at {number(gains['snr'].iloc[0], 0)} dB. ≥ means that it does not within the "
+                "SNRs tested."
             )
             blocks.append(
                 Block("Gain in SNR over audio alone", text, tables=[self.table("snr gain", wide)])

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from avf.errors import AvfError
 from avf.files import file_digest, whole_file, write_text
@@ -49,13 +49,13 @@ def _set_aside(path: Path) -> None:
 
 def run(output: Path, bundles: list[str], copies: dict[str, str]) -> None:
     folder = Path.cwd().parent
-    openers: dict[str, Callable[[], IO[bytes]]] = {
+    openers: dict[str, Callable[[], Any]] = {
         name: partial(Path(path).open, "rb") for name, path in copies.items()
     }
     for bundle in map(zipfile.ZipFile, bundles):
         names = [name for name in bundle.namelist() if not name.startswith(UNPUBLISHED)]
         openers |= {name: partial(bundle.open, name) for name in names}
-    new = {n: [hashlib.file_digest(o(), "sha256").hexdigest()] for n, o in openers.items()}  # type: ignore[arg-type]
+    new = {n: [hashlib.file_digest(o(), "sha256").hexdigest()] for n, o in openers.items()}
     with open("publish.lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         require_ours(folder, new)

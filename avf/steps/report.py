@@ -49,7 +49,10 @@ def _provenance(studies: list[Results], provenance: dict[str, Any]) -> Chapter:
     ]
     settings = pd.DataFrame(_settings(provenance["config"]), columns=["Setting", "Value"])
     versions = pd.DataFrame(provenance["versions"].items(), columns=["Program", "Version"])
-    text = f"provenance.json has these, and the SHA-256 digests of all {len(provenance['inputs']):,} input files."
+    text = (
+        f"provenance.json has these, and the SHA-256 digests of all {len(provenance['inputs']):,} "
+        "input files."
+    )
     tables = [
         Table("settings", settings, text_columns=2),
         Table("versions", versions, text_columns=2),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from avf import archive
-from avf.audio.levels import SILENCE_DB, speech_level
+from avf.audio.levels import SILENCE_DB, speech_level, without_rumble
 from avf.corpus.media import read_sound
 from avf.errors import ClipError
 
@@ -18,7 +18,8 @@ def decode(clips: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
     for (file, channel), own in by_file.items():
         pending = dict(enumerate(own))
         try:
-            for index, samples in read_sound(file, [clip["span"] for clip in own], channel):
+            for index, decoded in read_sound(file, [clip["span"] for clip in own], channel):
+                samples = without_rumble(decoded)
                 level = speech_level(samples)
                 silent = {"fault": f"the sound of {Path(file).name} is silent"}
                 record = {"samples": samples, "level": level} if level > SILENCE_DB else silent

@@ -70,7 +70,8 @@ class MouthTracker:
         self._fault: ClipError | None = None
         self._times: list[float] = []
         self._block: list[np.ndarray] = []
-        self._mouths: list[np.ndarray] = []
+        self._lips: list[np.ndarray] = []
+        self._dct: list[np.ndarray] = []
         self._regions: list[Regions] = []
 
     def add(self, time: float, frame: np.ndarray) -> None:
@@ -89,7 +90,7 @@ class MouthTracker:
             regions = Regions.empty(len(frames))
             regions.match[:] = 1
             size = (MOUTH_SIDE, MOUTH_SIDE)
-            self._mouths += [cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames]
+            mouths = [cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames]
         else:
             if self._framing == "mouth":
                 regions = track_corners(frames, times, self._landmarks)
@@ -98,8 +99,12 @@ class MouthTracker:
             else:
                 assert self._detector
                 regions = track_face(frames, times, self._detector)
-            for i in np.flatnonzero(regions.match):
-                self._mouths.append(cut_square(frames[i], regions.centre[i], regions.across[i]))
+            found = np.flatnonzero(regions.match)
+            mouths = [cut_square(frames[i], regions.centre[i], regions.across[i]) for i in found]
+        if mouths:
+            self._dct.append(lowest_dct(np.array(mouths), MAX_DCT_SIZE))
+            size = (LIP_SIDE, LIP_SIDE)
+            self._lips += [cv2.resize(m, size, interpolation=cv2.INTER_AREA) for m in mouths]
         self._regions.append(regions)
         self._block = []
 
@@ -109,18 +114,16 @@ class MouthTracker:
         if not self._block:
             raise ClipError("the video has no frame in the utterance's time")
         self._flush()
-        if not self._mouths:
+        if not self._lips:
             raise ClipError(f"no {self._framing} was found in any frame")
         times = np.array(self._times)
         match = np.concatenate([regions.match for regions in self._regions])
         found = match > 0
         head = np.concatenate([regions.head for regions in self._regions])[found]
-        size = (LIP_SIDE, LIP_SIDE)
-        lips = np.array([cv2.resize(m, size, interpolation=cv2.INTER_AREA) for m in self._mouths])
         return MouthTrack(
             times,
-            _bridge(times, found, lips),
-            _bridge(times, found, lowest_dct(np.array(self._mouths), MAX_DCT_SIZE)),
+            _bridge(times, found, np.array(self._lips)),
+            _bridge(times, found, np.vstack(self._dct)),
             _bridge(times, found, np.c_[head.real, head.imag].astype(np.float32)),
             match.astype(np.float32),
         )

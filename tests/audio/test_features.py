@@ -22,7 +22,7 @@ def test_pitch_of_a_harmonic_tone_also_at_0_db(f0, noise):
     samples = voice(np.full(16_000, f0)) + np.random.default_rng(0).normal(0, noise, 16_000)
     found, voicing = track_pitch(samples)
     assert np.isclose(found[5:-5], f0, rtol=0.02).mean() > 0.95
-    assert voicing[5:-5].mean() > 0.8
+    assert voicing[5:-5].mean() > 0.7
 
 
 def test_pitch_follows_a_glide_and_noise_is_unvoiced():

@@ -21,7 +21,10 @@ INTERVALS = [
     (1.4, 1.5, "spn"),
 ]
 LONG = textgrid_text({"phones": [(0.5, 0.6, "b")], "words": INTERVALS}, 2)
-SHORT = """File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n2\n<exists>\n1\n"IntervalTier"\n"words"\n0\n2\n3\n0\n0.5\n""\n0.5\n0.8\n"bin"\n0.8\n1.2\n"ʃ""ə"\n"""
+SHORT = (
+    'File type = "ooTextFile"|Object class = "TextGrid"||0|2|<exists>|1|"IntervalTier"|"words"|'
+    '0|2|3|0|0.5|""|0.5|0.8|"bin"|0.8|1.2|"ʃ""ə"|'
+).replace("|", "\n")
 
 
 def read(folder, name, text, encoding="utf-8", names=("clip",), span=(0, math.inf)):

@@ -7,6 +7,7 @@ import pytest
 
 from avf.corpus.alignments import read_alignment, textgrid_text
 from avf.corpus.importers import import_files, import_grid
+from avf.corpus.manifest import read_manifest
 from avf.errors import AvfError
 from avf.planning import clips
 from tests.support import (
@@ -184,6 +185,8 @@ def test_import_grid_matches_alignments_by_file_names(tmp_path):
                 (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / path).touch()
     rows, notes = import_grid(tmp_path)
+    listed = read_manifest(write_rows(tmp_path / "m.csv", rows)).rows
+    assert [certain for _, certain in clips.misfiled_alignments(listed)] == [False, False]
     assert [row["alignment"].parent.name for row in rows] == ["s2"] * 3 + ["s1"] * 3
     assert (rows[1]["transcript"], len(notes), "audio" in rows[0]) == (
         "lay white in z nine soon",

@@ -80,7 +80,8 @@ def test_every_bad_row_is_named_with_its_line(tmp_path):
         rows(
             tmp_path,
             CLEAN
-            + 'a,s1,c.wav,,x\nd,s1,,,x\ne,s1,e.wav,soon,x\nf,s1,f.wav,1,5,x\ng,s1,g.wav,"1,234",x\nh,s1,h.wav,,"x\ni,s1,i.wav,,x\n',
+            + "a,s1,c.wav,,x\nd,s1,,,x\ne,s1,e.wav,soon,x\nf,s1,f.wav,1,5,x\n"
+            + 'g,s1,g.wav,"1,234",x\nh,s1,h.wav,,"x\ni,s1,i.wav,,x\n',
         )
     causes = [
         "duplicate id 'a'",
@@ -113,7 +114,8 @@ def config(folder, text):
 def test_yaml_types_no_words_for_us(tmp_path):
     own = config(
         tmp_path,
-        "recognition:\n corpus: demo\n vocabulary: [yes, no, on, 1, 007, null]\n snrs: [-5, 2.5, 0]",
+        "recognition:\n corpus: demo\n vocabulary: [yes, no, on, 1, 007, null]\n snrs: [-5, "
+        "2.5, 0]",
     )
     assert own.recognition.vocabulary == ["007", "1", "no", "null", "on", "yes"]
     assert own.recognition.snrs == [-5, 0, 2.5]

@@ -4,7 +4,7 @@ import wave
 import numpy as np
 import pytest
 
-from avf.audio.levels import speech_level
+from avf.audio.levels import speech_level, without_rumble
 from avf.audio.mfcc import log_mel, mel_bank
 from avf.corpus import media
 from avf.corpus.media import probe, read_all_sound, read_frames, read_sound
@@ -35,14 +35,19 @@ SAMPLES, FRAMES, _, (WORD,) = spoken(("manisu",))
 def test_any_audio_gives_the_same_level_and_comparable_features(
     tmp_path, name, codec, rate, samples
 ):
-    decoded = read_all_sound(write_media(tmp_path / name, samples, rate=rate, codec=codec))
-    assert speech_level(decoded) == pytest.approx(
+    path = write_media(tmp_path / name, samples, rate=rate, codec=codec)
+    ((_, sound),) = decode(
+        [{"id": "", "file": path, "channel": None, "span": [0, probe(path).duration]}]
+    )
+    decoded, original = sound["samples"], without_rumble(SAMPLES)
+    # The MP3 encoder itself turns the level down by 5%.
+    assert sound["level"] == pytest.approx(
         speech_level(SAMPLES), abs=0.5 if name == "a.mp3" else 0.15
     )
     word, bank = slice(round(WORD.start * 16_000), round(WORD.end * 16_000)), mel_bank(4000)
     ours, clean = (
         audio_features(Frames.of([log_mel(own[word], bank)])).data.ravel()
-        for own in (decoded, SAMPLES)
+        for own in (decoded, original)
     )
     assert np.corrcoef(ours, clean)[0, 1] > 0.98
 

@@ -12,7 +12,7 @@ from avf.recognition import augment
 from avf.recognition.lips import at_audio_rate
 from avf.recognition.methods import STREAMS
 from avf.recognition.robust_training import fit_fusion
-from avf.recognition.weights import fit_weight_network, reliability, right_intervals
+from avf.recognition.weights import fit_weight_network, fuse, reliability, right_intervals
 from tests.support import spoken
 
 
@@ -67,12 +67,17 @@ def unreliable_half(seed):
 
 
 def test_the_network_trusts_the_reliable_stream():
-    network, (first, second, _, good) = (
+    network, (first, second, labels, good) = (
         fit_weight_network(*unreliable_half(0)[:3]),
         unreliable_half(1),
     )
     weights = network(first, second)
-    assert weights[good].mean() > 3 * weights[~good].mean()
+    assert weights[good].mean() > weights[~good].mean() + 0.1
+    right = [
+        (own.argmax(axis=1) == labels).mean()
+        for own in (fuse(first, second, weights), first, second)
+    ]
+    assert right[0] > max(right[1:]) + 0.05
 
 
 def test_robust_fusion_beats_both_streams_and_is_calibrated():

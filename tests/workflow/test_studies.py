@@ -13,6 +13,7 @@ from avf.archive import Archive
 from avf.corpus.alignments import read_alignment, textgrid_text
 from avf.corpus.importers import import_grid
 from avf.corpus.media import probe, read_all_sound, read_frames
+from avf.demo.script import VOCABULARY
 from avf.inference import Recognizer
 from tests.support import (
     AVF,
@@ -111,7 +112,7 @@ def test_audio_only_and_published(folder):
 
 @pytest.mark.parametrize("framing", ["mouth", "cropped"])
 def test_video_only_in_the_other_framings(tmp_path, framing):
-    rows = demo_rows(tmp_path, "recognition", 2, framing, words=3, takes=6)
+    rows = demo_rows(tmp_path, "recognition", 2, framing, words=3, takes=12)
     for row in rows:
         path = str(tmp_path / row["video"])
         write_media(path, frames=np.array([frame for _, frame in read_frames(path)]))
@@ -138,7 +139,7 @@ def test_own_features_are_a_stream_in_both_studies(folder):
             times = np.arange(round(50 * probe(str(folder / row["video"])).duration)) / 50
             values = rng.normal(size=(len(times), 8))
             if study == "recognition":
-                values[:, sum(row["label"].encode()) % 7] += 40 * times
+                values[:, VOCABULARY.index(row["label"])] += 40 * times
             for word in read_alignment(folder / row["alignment"])[""] if "alignment" in row else ():
                 values[(times > word.start) & (times < word.end)] += 2 * sum(word.levels.values())
             np.save(folder / f"{row['id']}.npy", values)

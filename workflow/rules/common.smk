@@ -7,10 +7,6 @@ ENVIRONMENT = str(Path(workflow.basedir, "envs", "avf.yaml"))
 
 wildcard_constraints:
     key="[0-9a-f]{20}",
-    **dict.fromkeys(
-        ("study", "speaker", "noise", "snr", "fold", "source", "stream", "family", "method"),
-        "[^/]+",
-    ),
 
 
 @cache

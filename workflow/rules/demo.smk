@@ -27,5 +27,7 @@ checkpoint demo_manifest:
     resources:
         mem_mb=scaled(300),
         runtime=scaled(5),
+    params:
+        step=STEP,
     shell:
-        "{STEP} specs/{wildcards.key}.json {output} {log}"
+        "{params.step} specs/{wildcards.key}.json {output} {log}"

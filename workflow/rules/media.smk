@@ -16,8 +16,10 @@ rule sound:
     resources:
         mem_mb=scaled(800),
         runtime=scaled(10, 5),
+    params:
+        step=STEP,
     shell:
-        "{STEP} specs/{wildcards.key}.json {output} {log}"
+        "{params.step} specs/{wildcards.key}.json {output} {log}"
 
 
 # Decode one speaker's video, follow the face and cut out the mouth.
@@ -68,5 +70,7 @@ rule face_model:
     resources:
         mem_mb=scaled(300),
         runtime=scaled(10),
+    params:
+        step=STEP,
     shell:
-        "{STEP} specs/{wildcards.key}.json {output} {log}"
+        "{params.step} specs/{wildcards.key}.json {output} {log}"

@@ -27,5 +27,7 @@ rule publish:
     resources:
         mem_mb=scaled(300),
         runtime=scaled(10),
+    params:
+        step=STEP,
     shell:
-        "{STEP} specs/{wildcards.key}.json {output} {log}"
+        "{params.step} specs/{wildcards.key}.json {output} {log}"

@@ -18,7 +18,7 @@ Split = tuple[list[np.ndarray], np.ndarray, np.ndarray, np.ndarray]
 
 
 def _splits(files: list[list[str]], rows: TestRows, groups: list[list[str]]) -> Iterator[Split]:
-    """Per pool and split: each group's (classifiers, words), the test mask, labels, word indices."""
+    """Per pool and split: each group's (classifiers, words), test mask, labels, word indices."""
     for paths, splits, labels, index in zip(
         files, rows.splits, rows.labels, rows.indices, strict=True
     ):

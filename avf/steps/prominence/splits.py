@@ -1,4 +1,4 @@
-"""The splits of one pool: a speaker alone, or all speakers under `split: speakers` or `manifest`."""
+"""The splits of one pool: a speaker alone, or everyone under `split: speakers` or `manifest`."""
 
 from pathlib import Path
 

@@ -76,7 +76,9 @@ def run(
     counts = np.unique(list(rows.words.speaker[distinct]), return_counts=True)[1]
     stored = {name: Archive(path) for name, path in methods.items()}
     replicates: dict[str, np.ndarray] = {}
-    detection, singles, curves, by_speaker, weights = [], [], [], [], []
+    detection: list[tuple] = []
+    singles: list[tuple] = []
+    curves, by_speaker, weights = [], [], []
     for is_method, archives in (
         (True, stored),
         (False, {n: Archive(p) for n, p in features.items()}),

@@ -21,7 +21,7 @@ def run(output: Path, tokens: str, scores: list[list[str]], network: dict[str, A
         tuning = np.broadcast_arrays(*(Archive(path)["tuning_scores"] for path in models))
         labels = np.tile(table.label[table.training(fold)], len(tuning[0]))
         weigh = fit_weight_network(
-            np.vstack(tuning[0]), np.vstack(tuning[1]), labels, **network["settings"]
+            np.concatenate(tuning[0]), np.concatenate(tuning[1]), labels, **network["settings"]
         )
         test = table.fold == fold
         for first, second, weight in zip(*streams, gamma, strict=True):
