@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager, chdir, nullcontext
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +27,7 @@ from avf.recognition import augment, robust_training
 from avf.steps.recognition.material import Tokens
 
 ROBUST = ["babble", "noise that swells", "formant shifts", "moved lip crops", "reliabilities"]
-LEARNED = ["the same word", "length trend", "the other words", "learned weights"]
+LEARNED = ["the same word", "the other words", "learned weights"]
 
 
 def _without(part: str) -> AbstractContextManager[Any]:
@@ -34,6 +35,11 @@ def _without(part: str) -> AbstractContextManager[Any]:
         rest = {name: own for name, own in robust_training.RECIPES.items() if name != part}
         return patch.dict(robust_training.RECIPES, rest, clear=True)
     fit_scorer = learned.fit_scorer
+
+    def forgetful(*training: np.ndarray) -> learned.CueScorer:
+        """To which every word is unseen."""
+        scorer = fit_scorer(*training)
+        return replace(scorer, words=np.array([""]))
 
     def equal_weights(inputs: np.ndarray, _: np.ndarray) -> learned.Stack:
         cues = inputs.shape[1] // 2
@@ -45,12 +51,7 @@ def _without(part: str) -> AbstractContextManager[Any]:
         "formant shifts": (augment, "warp_spectra", lambda spectra, _: spectra),
         "moved lip crops": (augment, "moved_components", lambda components, _: components),
         "reliabilities": (robust_training, "DECAY", 1e3),
-        "the same word": (
-            learned,
-            "fit_scorer",
-            lambda x, words, y: fit_scorer(x, np.char.multiply("?", np.char.str_len(words)), y),
-        ),
-        "length trend": (learned, "_length_terms", lambda words: np.ones((len(words), 2), "f4")),
+        "the same word": (learned, "fit_scorer", forgetful),
         "the other words": (learned, "OTHERS_SCALE", 0),
         "learned weights": (import_module("avf.steps.prominence.fuse"), "fit_stack", equal_weights),
     }

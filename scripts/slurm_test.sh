@@ -8,14 +8,19 @@ set -euo pipefail
 
 if [[ ${1:-} != inside ]]; then
     scratch=$(mktemp -d)
-    trap 'rm -rf "$scratch"' EXIT
-    unshare --net --mount --uts --pid --fork --kill-child --mount-proc bash "$0" inside "$scratch"
+    unshare --net --mount --uts --pid --fork --kill-child --mount-proc \
+        timeout 420 bash "$0" inside "$scratch" &
+    cluster=$!
+    trap 'kill -9 $cluster 2>/dev/null || true; rm -rf "$scratch"' EXIT
+    wait $cluster
     exit
 fi
 
 avf=${AVF:-$(cd "$(dirname "$0")/.." && pwd)/.venv/bin/avf}
 cd "$2"
 ip link set lo up
+# With 127.0.0.1 alone, the C library tells SLURM that the machine has no IPv4.
+ip address add 127.0.0.2/8 dev lo
 hostname localhost
 mkdir -p state spool /etc/slurm /run/munge
 mount -t tmpfs tmpfs /etc/slurm
@@ -48,7 +53,8 @@ slurmctld -D >slurmctld.log 2>&1 &
 slurmd -D >slurmd.log 2>&1 &
 
 wait_for() {
-    for _ in $(seq 120); do
+    local deadline=$((SECONDS + 60))
+    while ((SECONDS < deadline)); do
         if "$@"; then return; fi
         sleep 0.5
     done

@@ -86,7 +86,7 @@ def probe(path: str) -> MediaInfo:
             with open(path, "rb") as raw:
                 promised = int.from_bytes(raw.read(8)[4:], "little")
             # Programs that write to a pipe put a huge number in place of the size.
-            if file.size + 64 < promised < 0x7FFF0000:
+            if Path(path).stat().st_size + 64 < promised < 0x7FFF0000:
                 raise ClipError(f"{Path(path).name} is truncated")
     return info
 

@@ -1,7 +1,7 @@
 """The learned methods: a linear scorer for each cue, and a fusion fitted to out-of-sample scores.
 
 A word is judged by how far it departs from the same word in the training part. An unseen word is
-held against what its number of letters leads one to expect.
+held against the mean of all words.
 """
 
 from collections.abc import Sequence
@@ -31,16 +31,11 @@ def cue_table(cue: str, values: np.ndarray) -> np.ndarray:
     return np.log(flat + 0.1) if cue == "duration" else flat
 
 
-def _length_terms(words: np.ndarray) -> np.ndarray:
-    return np.c_[np.ones(len(words)), np.log(np.char.str_len(words))].astype(np.float32)
-
-
 @dataclass
 class CueScorer:
     """`means` and `spreads` have a row for each of the sorted `words`, then one for any other."""
 
     words: np.ndarray
-    trend: np.ndarray
     means: np.ndarray
     spreads: np.ndarray
     weights: np.ndarray
@@ -48,7 +43,7 @@ class CueScorer:
     def __call__(self, features: np.ndarray, words: np.ndarray) -> np.ndarray:
         row = np.searchsorted(self.words, words).clip(max=len(self.words) - 1)
         row = np.where(self.words[row] == words, row, -1)
-        departure = features - _length_terms(words) @ self.trend - self.means[row]
+        departure = features - self.means[row]
         return (departure / self.spreads[row]).clip(-CLIP, CLIP) @ self.weights
 
 
@@ -57,9 +52,8 @@ def fit_scorer(features: np.ndarray, words: np.ndarray, labels: np.ndarray) -> C
     order = np.argsort(words, kind="stable")
     features, words, labels = features[order], words[order], labels[order]
     known, starts, row, counts = np.unique(words, True, True, True)
-    terms, counts = _length_terms(words), counts[:, None].astype(np.float32)
-    trend = np.linalg.solve(terms.T @ terms + np.diag(np.array([0, 1], "f4")), terms.T @ features)
-    residual = features - terms @ trend
+    centre, counts = features.mean(axis=0), counts[:, None].astype(np.float32)
+    residual = features - centre
     # Each training word is left out of its own mean and spread, as a test word is.
     sums = np.add.reduceat(residual, starts)
     departure = residual - (sums[row] - residual) / (counts[row] - 1 + MEAN_PRIOR)
@@ -72,8 +66,7 @@ def fit_scorer(features: np.ndarray, words: np.ndarray, labels: np.ndarray) -> C
     covariance = scaled.T @ scaled / len(scaled) + RIDGE * np.eye(scaled.shape[1], dtype=np.float32)
     return CueScorer(
         known,
-        trend,
-        np.vstack([sums / (counts + MEAN_PRIOR), np.zeros_like(common)]),
+        centre + np.vstack([sums / (counts + MEAN_PRIOR), np.zeros_like(common)]),
         np.sqrt(np.vstack([scatter / (counts + SPREAD_PRIOR), residual.var(axis=0) + 1e-10])),
         np.linalg.solve(covariance, scaled[labels].sum(axis=0) / max(labels.sum(), 1)),
     )

@@ -42,7 +42,6 @@ TUNING_COPIES = 8
 HIDDEN_UNITS = 256
 EPOCH_RATES = (2e-3, 2e-3, 4e-4)
 DECAY = 0.01
-_LIPS, _SOUND = [-8, -4, 0, 4, 8], [-6, -4, -2, 0, 2, 4, 6]
 
 
 @dataclass(frozen=True)
@@ -56,10 +55,9 @@ class Recipe:
 
 RECIPES = {
     "clean": Recipe("clean", {"mfcc": [0]}),
-    "noisy": Recipe("lda", {"mel": _SOUND}, 24),
+    "noisy": Recipe("lda", {"mel": [-6, -4, -2, 0, 2, 4, 6]}, 24),
     "network": Recipe("network", {"centred": [-9, -6, -4, -2, -1, 0, 1, 2, 4, 6, 9]}),
-    "lips": Recipe("lda", {"lips": _LIPS}, 20),
-    "joint": Recipe("lda", {"mel": _SOUND, "lips": _LIPS}, 36),
+    "lips": Recipe("lda", {"lips": [-8, -4, 0, 4, 8]}, 20),
 }
 
 
@@ -166,9 +164,13 @@ def fit_robust(
     *,
     bank: np.ndarray | None,
     inner: np.ndarray,
+    new_voices: bool,
     seed: int,
 ) -> Robust:
-    """`inner` gives each token's inner fold, for the out-of-sample scores that train the fusion."""
+    """`inner` gives each token's inner fold, for the out-of-sample scores that train the fusion.
+
+    Shifted formants prepare for `new_voices`, but only blur the models of known ones.
+    """
     rng, tokens = np.random.default_rng(seed), len(labels)
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
     components, seen = None, []
@@ -178,13 +180,10 @@ def fit_robust(
         seen = _varied_lips(lips, lengths.tolist(), components, copies, rng)
     heard, tuning_heard = [], []
     if spectra and bank is not None:
-        heard = [
-            spectra,
-            *(
-                augment.add_noise(augment.warp_spectra(spectra, rng), bank, rng)
-                for _ in range(copies - 1)
-            ),
-        ]
+        voices = (
+            augment.warp_spectra(spectra, rng) if new_voices else spectra for _ in range(copies - 1)
+        )
+        heard = [spectra, *(augment.add_noise(voice, bank, rng) for voice in voices)]
         tuning_heard = [
             spectra,
             *(augment.add_noise(spectra, bank, rng) for _ in range(min(copies, TUNING_COPIES) - 1)),

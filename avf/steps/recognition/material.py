@@ -38,9 +38,11 @@ class Tokens:
         """The indices outside the fold; for the final model, None, all of them."""
         return np.flatnonzero(self.fold != fold)
 
+    def has_unseen_speakers(self, fold: str | None) -> bool:
+        return not set(self.speaker[self.training(fold)]) & set(self.speaker[self.fold == fold])
+
     def inner_folds(self, fold: str | None, count: int, seed: int) -> np.ndarray:
-        train = self.training(fold)
-        unseen = not set(self.speaker[train]) & set(self.speaker[self.fold == fold])
+        train, unseen = self.training(fold), self.has_unseen_speakers(fold)
         units = inner_units(list(self.unit[train]), list(self.speaker[train]), unseen, count)
         return deal(units, self.label[train].tolist(), count, draw(seed, "inner"))
 

@@ -34,6 +34,7 @@ def run(
         state_counts(lengths, labels, len(table.vocabulary), **topology),
         bank=archive.Archive(bank)["bank"] if bank else None,
         inner=table.inner_folds(fold, inner_folds, seed),
+        new_voices=table.has_unseen_speakers(fold),
         seed=draw(seed, "robust"),
     )
     lips = None
