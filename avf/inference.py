@@ -78,6 +78,8 @@ class _Model:
             return {"fault": str(error)}
 
     def _open(self, path: Path | str, modalities: set[str]) -> _Recording:
+        if not Path(path).is_file():
+            raise ClipError(f"no such file: {path}")
         info = probe(str(path))
         if info.duration > MAX_SECONDS:
             raise ClipError(f"{path} is longer than the limit of {MAX_SECONDS} s")

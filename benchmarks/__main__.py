@@ -10,7 +10,7 @@ from benchmarks.grids import make_corpus, run_grid
 from benchmarks.timing import measure
 
 CORES = 2
-PROMINENCE_SPEAKERS = 2  # they are independent, so these stand for the paper's 11
+PROMINENCE_SPEAKERS = 11
 TARGETS = {
     "hmm_train": 100,
     "hmm_score": 100,

@@ -11,6 +11,7 @@ RATE = 16_000
 
 
 def detector(model: str) -> cv2.FaceDetectorYN:
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     return cv2.FaceDetectorYN.create(model, "", (320, 320), 0.6)
 
 

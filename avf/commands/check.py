@@ -8,12 +8,15 @@ from avf.config import DEMO, Prominence
 from avf.config_file import ConfigFile
 from avf.corpus.aligner import Aligner
 from avf.corpus.exclusions import require_few_faults
-from avf.errors import AvfError
-from avf.planning.corpus import Corpus, by_speaker, hours
+from avf.demo import speaker_name
+from avf.errors import AvfError, suggestion
+from avf.planning.corpus import Corpus, by_speaker, check_noises, hours
 from avf.planning.facts import Facts
 from avf.planning.jobs import Plan
+from avf.planning.labels import untrainable_words
 from avf.planning.whole import check_corpora, plan_studies
 from avf.steps.align import align
+from avf.steps.publish import require_ours
 from avf.steps.sound import decode
 from avf.steps.track import track
 from avf.steps.usable import fault_of
@@ -49,6 +52,8 @@ def _decode_all(corpus: Corpus) -> None:
             progress(min(done, total), total)
         if len(corpus.faults) > known:
             require_few_faults(corpus.faults, corpus.rows)
+            if corpus.vocabulary and not corpus.problems:
+                corpus.problems += untrainable_words(corpus)
     except AvfError as error:
         corpus.problems += error.problems
 
@@ -72,6 +77,18 @@ def _summary(corpus: Corpus) -> str:
     )
 
 
+def _demo_problems(name: str, file: ConfigFile, facts: Facts) -> list[str]:
+    """What can be told before the corpus is made."""
+    corpus = Corpus(name, study := file.config.studies[name], file, facts)
+    check_noises(corpus)
+    present = [speaker_name(n + 1) for n in range(study.model_dump()["demo"]["speakers"])]
+    for unknown in sorted(set(study.speakers or ()) - set(present)):
+        corpus.complain("speakers", f"no speaker '{unknown}'; {suggestion(unknown, present)}")
+    if study.split == "speakers" and (count := len(study.speakers or present)) < study.folds:
+        corpus.complain("folds", f"{study.folds} folds, but only {count} speakers")
+    return corpus.problems
+
+
 def check_config(path: Path, *, quick: bool) -> None:
     file, facts, plan = ConfigFile(path), Facts(), Plan()
     corpora = check_corpora(file, facts, {})
@@ -83,5 +100,12 @@ def check_config(path: Path, *, quick: bool) -> None:
     summaries = [f"{name}: the synthetic demo corpus, which the run makes" for name in demos]
     summaries += [_summary(corpus) for corpus in corpora if corpus.rows]
     print(*summaries, sep="\n", flush=True)
+    problems = [problem for name in demos for problem in _demo_problems(name, file, facts)]
+    try:
+        require_ours(Path(file.config.output))
+    except AvfError as error:
+        problems += error.problems
+    if problems:
+        raise AvfError(*problems, *(problem for corpus in corpora for problem in corpus.problems))
     plan_studies(plan, file, facts, corpora)
     print("No problems." if demos else f"No problems. A first run has {len(plan.jobs):,} jobs.")

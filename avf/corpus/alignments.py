@@ -18,6 +18,7 @@ from avf.errors import AvfError
 from avf.files import read_text
 
 TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
+CHANNELS = {"A": "1", "B": "2"}
 SHORTEST_TYPICAL_WORD = 0.04
 DECLARED_SIZE = re.compile(r'"IntervalTier"\s+.*"\s+.*\d\s+.*\d\s+\D*(\d+)')
 Interval = tuple[float, float, str]
@@ -101,14 +102,14 @@ def _read_textgrid(path: Path) -> dict[str, list[Word]]:
 
 
 def _read_lines(path: Path, kind: str) -> dict[str, list[Word]]:
-    by_owner: dict[str, list[Word]] = {}
+    by_channel: dict[str, dict[str, list[Word]]] = {}
     layout = "recording channel start duration word" if kind == ".ctm" else "start end word"
     for number, line in enumerate(read_text(path).splitlines(), 1):
         cells = line.split()
         if not cells or line.lstrip().startswith((";;", "#")) or cells == ["."]:
             continue
         try:
-            owner, cells = (cells[0], cells[2:]) if kind == ".ctm" else ("", cells)
+            owner, channel, *cells = cells if kind == ".ctm" else ["", "", *cells]
             start, end = (float(cell) / TICKS_PER_SECOND[kind] for cell in cells[:2])
             end += start if kind == ".ctm" else 0
             text = shlex.split(" ".join(cells[2:]))[0] if cells[2][0] == '"' else cells[2]
@@ -118,14 +119,18 @@ def _read_lines(path: Path, kind: str) -> dict[str, list[Word]]:
             raise AvfError(
                 f"{path}:{number}: expected '{layout}' with times in order, not '{line[:60]}'"
             ) from None
-        words = by_owner.setdefault(owner, [])
+        words = by_channel.setdefault(owner, {}).setdefault(CHANNELS.get(channel, channel), [])
         if is_pause(text):
             continue
         if words and start < words[-1].end - 0.011:  # CTM times are often rounded to 10 ms
             raise AvfError(f"{path}:{number}: '{text}' overlaps the word before it")
         start = max(start, words[-1].end) if words else start
         words.append(Word(text, round(start, 7), round(max(start, end), 7), {}))
-    return by_owner
+    return {
+        f"{owner} channel {channel}" if len(own) > 1 else owner: words
+        for owner, own in by_channel.items()
+        for channel, words in own.items()
+    }
 
 
 def read_alignment(path: Path) -> dict[str, list[Word]]:

@@ -9,7 +9,10 @@ from pathlib import Path
 from avf.errors import AvfError
 from avf.files import csv_text, read_text, write_new
 
-VIDEO = {".mp4", ".mov", ".m4v", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".mts", ".wmv", ".mxf"}
+VIDEO = {
+    *(".mp4", ".mov", ".m4v", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".wmv", ".mxf"),
+    *(".mts", ".m2ts", ".ts", ".3gp", ".flv", ".ogv", ".dv", ".vob", ".asf"),
+}
 ALIGNMENTS = (".textgrid", ".align", ".ctm", ".lab")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # A GRID file's name spells its sentence, one character a word.

@@ -14,6 +14,7 @@ from av.video.reformatter import VideoReformatter
 
 from avf.corpus import LONGEST_SIDE
 from avf.errors import ClipError
+from avf.files import file_digest
 from avf.rates import RATE
 
 MISSING_TAIL = 0.25  # seconds that a stream may fall short of its header
@@ -43,9 +44,10 @@ def _opened(path: str) -> Iterator[InputContainer]:
                     raise ClipError(f"{name} uses a codec that cannot be decoded")
                 stream.codec_context.thread_count = 1
             yield file
-    except FileNotFoundError:
-        raise ClipError(f"{path}: no such file") from None
+    except MemoryError:
+        raise
     except (av.FFmpegError, OSError) as error:
+        file_digest(Path(path))  # raises if the disk is at fault: that must not be remembered
         raise ClipError(f"{name} is corrupt or not a media file: {error.strerror}") from None
 
 
@@ -77,7 +79,8 @@ def probe(path: str) -> MediaInfo:
             info.rate, info.channels = file.streams.audio[0].rate, file.streams.audio[0].channels
         if picture := _picture(file):
             info.width, info.height = picture.width, picture.height
-        if not info.duration:  # as browsers record WebM
+        # Browsers record WebM without a length, and that of bare MP3 and AAC is a guess.
+        if not info.duration or file.format.name in ("mp3", "aac"):
             ends = [((p.pts or 0) + (p.duration or 0)) * (p.time_base or 0) for p in file.demux()]
             info.duration = float(max(ends, default=0)) - _origin(file)
         if info.duration <= 0 or not (info.rate or info.width):
@@ -163,8 +166,10 @@ def read_all_sound(path: str) -> np.ndarray:
     return next(read_sound(path, [(0, probe(path).duration)]))[1]
 
 
-def read_frames(path: str, until: float = math.inf) -> Iterator[tuple[float, np.ndarray]]:
-    """Yield (time, upright grey frame) in order of time."""
+def read_frames(
+    path: str, until: float = math.inf, damaged: list[float] | None = None
+) -> Iterator[tuple[float, np.ndarray]]:
+    """Yield (time, upright grey frame) in order, and add damaged frames' times to `damaged`."""
     with _opened(path) as file:
         stream = _picture(file)
         if stream is None:
@@ -174,11 +179,12 @@ def read_frames(path: str, until: float = math.inf) -> Iterator[tuple[float, np.
         stretch = aspect if abs(aspect - 1) > 0.15 else 1  # anamorphic video
         size = round(stream.width * shrink * stretch), round(stream.height * shrink)
         scaler = VideoReformatter()
-        origin, previous, reached, damaged, count = _origin(file), -math.inf, 0.0, 0, 0
+        origin, previous, reached = _origin(file), -math.inf, 0.0
         step = 1 / float(stream.average_rate or 25)
         for count, frame in enumerate(file.decode(stream), 1):
             time = (count - 1) * step if frame.pts is None else frame.time - origin
-            damaged += frame.is_corrupt
+            if frame.is_corrupt and damaged is not None:
+                damaged.append(time)
             if time > until:
                 return
             if time > previous + 1e-4:
@@ -189,8 +195,4 @@ def read_frames(path: str, until: float = math.inf) -> Iterator[tuple[float, np.
                 yield time, np.rot90(grey[:, : plane.width], round(frame.rotation / 90)).copy()
                 previous = time
             reached = time + max(step, float((frame.duration or 0) * (stream.time_base or 0)))
-        if not count or damaged > max(2, 0.05 * count):
-            raise ClipError(
-                f"{Path(path).name} is corrupt: {damaged} of {count} frames are damaged"
-            )
         _require_whole(file, stream, reached)

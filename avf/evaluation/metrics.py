@@ -6,14 +6,13 @@ import numpy as np
 def roc(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False-alarm and hit rates from (0, 0) to (1, 1). Tied scores make one straight step."""
     order = np.argsort(-scores)
-    ends = np.r_[np.flatnonzero(np.diff(scores[order])), len(order) - 1]
+    ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
     hits = np.cumsum(labels[order])[ends]
     return _rates(ends + 1 - hits), _rates(hits)
 
 
 def _rates(cumulative: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return np.r_[0, cumulative] / cumulative[-1]
+    return np.concatenate(([0], cumulative)) / (cumulative[-1] or np.nan)
 
 
 def area_under(false_alarm: np.ndarray, hit: np.ndarray) -> float:

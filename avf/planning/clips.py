@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -93,8 +93,11 @@ def _require_landmarks(row: Row, framing: str, side: int) -> None:
             )
 
 
-def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
-    """Raises `ClipError` for a clip to leave out, and `AvfError` for a mistake to mend."""
+def inspect_row(row: Row, facts: Facts, framing: str, known: Container[str] = ()) -> Clip:
+    """Raises `ClipError` for a clip to leave out, and `AvfError` for a mistake to mend.
+
+    `known` holds the manifest's speakers, ids and file names, to tell another row's alignment by.
+    """
     for path in filter(None, (row.video, row.audio, row.alignment, *row.features.values())):
         facts.source(path)
     heard = facts.get("media", row.sound_file)
@@ -128,6 +131,10 @@ def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
         stored = facts.get("alignment", row.alignment)
         by_owner = {owner: [Word(*word) for word in own] for owner, own in stored.items()}
         names = [row.id, *(Path(file).stem for file in media if file), row.speaker]
+        if (owner := next(iter(by_owner))) in known and not set(names) & set(by_owner):
+            raise AvfError(f"{row.alignment}: has words for '{owner}', but not for '{row.id}'")
+        if row.channel:
+            names = [f"{name} channel {row.channel}" for name in names] + names
         words = select_words(row.alignment, by_owner, names, start, row.end or math.inf)
         if words[-1].end > duration + TOLERANCE:
             past = f"'{words[-1].text}' ends at {words[-1].end:g} s, past the recording's end"
@@ -138,20 +145,31 @@ def inspect_row(row: Row, facts: Facts, framing: str) -> Clip:
         ]
     elif row.transcript:
         clip.transcript = spoken_words(row.transcript)
+    if row.audio_offset is not None:
+        first, last = row.audio_offset - start, row.audio_offset + heard["duration"] - start
+        for word in clip.words or ():
+            if word.start < first - TOLERANCE or word.end > last + TOLERANCE:
+                raise _mismatch(facts, media, f"'{word.text}' lies outside the audio file's time")
     return clip
 
 
 def repeated_recordings(clips: Sequence[Clip]) -> Iterator[str]:
     """The same stretch of the same content under two ids would sit on both sides of a split."""
-    by_content = defaultdict(list)
+    by_content: dict[tuple[str, object], list[Clip]] = defaultdict(list)
     for clip in clips:
-        digests = [file and file.digest for file in (clip.sound, clip.video)]
-        by_content[(*digests, clip.row.channel)].append(clip)
+        row = clip.row
+        if clip.sound:
+            by_content[clip.sound.digest, row.channel].append(clip)
+        if clip.video and (row.audio or not clip.sound):
+            # Two speakers may share a picture, each with a microphone or with landmarks.
+            whose = (row.speaker if row.audio else "", str(row.landmarks))
+            by_content[clip.video.digest, whose].append(clip)
     for own in by_content.values():
         own.sort(key=lambda clip: clip.start)
         for first, second in pairwise(own):
             shorter = min(first.end - first.start, second.end - second.start)
-            if min(first.end, second.end) - second.start > shorter / 2:
+            together = first.row.group and first.row.group == second.row.group
+            if min(first.end, second.end) - second.start > shorter / 2 and not together:
                 yield (
                     f"{second.row.where}: the same recording as '{first.row.id}' "
                     f"({first.row.where})"

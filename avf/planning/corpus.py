@@ -131,7 +131,7 @@ def _check_own_features(corpus: Corpus) -> None:
                 corpus.problems.append(f"{clip.row.where}: {error}")
 
 
-def _check_noises(corpus: Corpus) -> None:
+def check_noises(corpus: Corpus) -> None:
     for noise in corpus.study.noises:
         try:
             if noise.file:
@@ -142,13 +142,14 @@ def _check_noises(corpus: Corpus) -> None:
 
 def open_corpus(name: str, manifest: Path, file: ConfigFile, facts: Facts) -> Corpus:
     corpus = Corpus(name, file.config.studies[name], file, facts)
-    _check_noises(corpus)
+    check_noises(corpus)
     try:
         rows = _read_rows(corpus, manifest)
         corpus.rows = len(rows)
+        known = {own for row in rows for own in (row.id, row.speaker, Path(row.sound_file).stem)}
         for row in rows:
             try:
-                corpus.readable.append(inspect_row(row, facts, corpus.study.framing))
+                corpus.readable.append(inspect_row(row, facts, corpus.study.framing, known))
             except ClipError as error:
                 corpus.faults[row.id] = str(error)
             except AvfError as error:

@@ -4,7 +4,7 @@ import math
 
 from avf.config import Prominence, Recognition
 from avf.corpus.annotations import agreement, is_prominent
-from avf.corpus.words import is_pause, word_key
+from avf.corpus.words import is_pause, spoken_words, word_key
 from avf.evaluation.splits import untrainable
 from avf.planning.corpus import Corpus, assign_folds, assign_units, by_speaker, pronounce
 from avf.prominence.splits import too_few
@@ -18,6 +18,9 @@ def label_tokens(corpus: Corpus, study: Recognition) -> None:
     spelling = {word_key(word): word for word in sorted(study.vocabulary or labelled)}
     index = {key: number for number, key in enumerate(sorted(spelling))}
     corpus.vocabulary = [spelling[key] for key in index]
+    # A transcript's "2" has become "two", and is still the vocabulary's "2".
+    spelled = {" ".join(spoken_words(key)): n for key, n in index.items() if key.isdecimal()}
+    spelled |= index
     for clip in corpus.clips:
         if not study.vocabulary:
             clip.words = clip.transcript = None
@@ -26,11 +29,13 @@ def label_tokens(corpus: Corpus, study: Recognition) -> None:
                 "alignment or transcript" if study.vocabulary else "and the config no vocabulary"
             )
             corpus.problems.append(f"{clip.row.where}: the row has no label, {advice}")
-        labels = [index.get(key, index.get(key.strip(PUNCTUATION))) for key in map(word_key, texts)]
+        labels = [
+            spelled.get(key, spelled.get(key.strip(PUNCTUATION))) for key in map(word_key, texts)
+        ]
         if any(label is not None for label in labels):
             corpus.labels[clip.row.id] = labels
-        elif not study.vocabulary:
-            corpus.left_out[clip.row.id] = "its label marks a pause, not a word"
+        elif not clip.texts:
+            corpus.left_out[clip.row.id] = f"its label '{texts[0]}' is not a word of the vocabulary"
     corpus.keep_labelled()
     corpus.lexicon, unknown = pronounce(
         corpus.clips, aligner.model, aligner.dictionary, "'aligner: {dictionary: FILE}'"
@@ -43,12 +48,22 @@ def label_tokens(corpus: Corpus, study: Recognition) -> None:
         )
     own = {name: [x for x in labels if x is not None] for name, labels in corpus.labels.items()}
     assign_units(corpus)
-    assign_folds(corpus, [labels[0] for labels in own.values()])
-    tokens = [label for labels in own.values() for label in labels]
-    folds = [corpus.fold[name] for name in own for _ in own[name]]
-    tested = corpus.folds if len(set(folds)) > 1 else []  # one fold is a problem already
-    for problem in untrainable(corpus.vocabulary, tokens, folds, tested):
+    if own:
+        assign_folds(corpus, [labels[0] for labels in own.values()])
+    for problem in untrainable_words(corpus):
         corpus.complain(key, problem)
+
+
+def untrainable_words(corpus: Corpus) -> list[str]:
+    tokens = [
+        (label, corpus.fold[name])
+        for name, labels in corpus.labels.items()
+        for label in labels
+        if label is not None and name not in corpus.faults
+    ]
+    folds = [fold for _, fold in tokens]
+    tested = corpus.folds if len(set(folds)) > 1 else []  # one fold is a problem already
+    return untrainable(corpus.vocabulary, [label for label, _ in tokens], folds, tested)
 
 
 def label_words(corpus: Corpus, study: Prominence) -> None:

@@ -63,7 +63,9 @@ class Media:
     def _speaker_jobs(self, speaker: str, clips: list[Clip], used: list[Clip]) -> dict[str, Job]:
         plan, corpus, slot, jobs = self._plan, self._corpus, {"speaker": speaker}, {}
         transcripts = {clip.row.id: clip.transcript for clip in used if clip.transcript}
-        if "audio" in corpus.needs or transcripts:
+        # The sound says where a one-word clip's word is, whichever methods are in the grid.
+        trims = any(clip.sound and not clip.texts for clip in used)
+        if "audio" in corpus.needs or transcripts or trims:
             heard = [clip.for_sound() for clip in clips if clip.sound]
             jobs["sound"] = plan.add("sound", slot, hours(clips), clips=heard)
         if "video" in corpus.needs:

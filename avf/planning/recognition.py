@@ -55,6 +55,7 @@ class RecognitionJobs:
             padding=study.padding,
             faults=corpus.faults,
             rows=corpus.rows,
+            needs_sound="audio" in corpus.needs,
         )
         self._band = band_of(corpus.clips)
         # Many jobs ask for the same input.

@@ -57,9 +57,7 @@ class Run:
             output = os.environ.get("AVF_OUTPUT")
             path = Path(next(filter(None, given))).absolute()
             self.file = ConfigFile(path, Path(output) if output else None)
-            require_ours(
-                Path(self.file.config.output), ["report.html", "excluded.csv", "provenance.json"]
-            )
+            require_ours(Path(self.file.config.output))
             self.work = folder.work_folder(Path(self.file.config.output))
             os.environ["AVF_WORK"] = str(self.work)
             if not (workflow.remote_exec or workflow.output_settings.dryrun):

@@ -103,6 +103,9 @@ def plan_studies(plan: Plan, file: ConfigFile, facts: Facts, corpora: list[Corpu
     if len(plan.jobs) > MAX_JOBS:
         raise AvfError(f"{file.path}: {len(plan.jobs):,} jobs are over the limit of {MAX_JOBS:,}")
     libraries = {name: library_version(name) for name in sorted([*LIBRARIES.values(), "snakemake"])}
+    for path in (file.config.aligner.dictionary, getattr(file.config.recognition, "lexicon", None)):
+        if path:
+            facts.source(path)
     provenance = {
         "versions": {"avf": __version__, "python": platform.python_version(), **libraries},
         "seed": file.config.seed,

@@ -12,8 +12,8 @@ from avf.logistic import fit_platt, logits
 from avf.prominence import TEST
 from avf.prominence.solver import decision_path
 
-SEARCH_TOLERANCE = 0.02  # enough to rank the candidates and fit a sigmoid
-BLOCK = 512
+SEARCH_TOLERANCE = 0.05  # enough to rank the candidates and fit a sigmoid
+BLOCK = 32  # rows that stay in the cache
 
 
 def squared_distances(features: np.ndarray) -> np.ndarray:
@@ -67,8 +67,10 @@ def classify(
     gammas, kernel = sorted(gammas), np.empty_like(distances)
 
     def use_gamma(index: int) -> None:
-        np.multiply(distances, np.float32(-gammas[index] / scale), out=kernel)
-        np.exp(kernel.clip(-40, 0, out=kernel), out=kernel)
+        for start in range(0, len(kernel), BLOCK):
+            rows = slice(start, start + BLOCK)
+            block = np.multiply(distances[rows], np.float32(-gammas[index] / scale), kernel[rows])
+            np.exp(block.clip(-40, 0, out=block), out=block)
 
     searched = splits if search_split is None else search_split[None]
     values = np.empty((len(searched), len(gammas), len(costs), len(labels)), np.float32)

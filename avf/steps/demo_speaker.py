@@ -6,7 +6,7 @@ import numpy as np
 
 from avf import archive
 from avf.corpus.alignments import textgrid_text
-from avf.demo import script
+from avf.demo import script, speaker_name
 from avf.demo.clip import write_clip
 from avf.demo.face import Face
 from avf.demo.voice import render_voice
@@ -18,7 +18,7 @@ from avf.seeds import draw
 def run(
     output: Path, study: str, number: int, size: dict[str, int], framing: str, seed: int
 ) -> None:
-    speaker, folder = f"s{number:02}", output.with_suffix(".clips")
+    speaker, folder = speaker_name(number), output.with_suffix(".clips")
     rng = np.random.default_rng(draw(seed, "demo", number))
     face, pitch = Face(rng), rng.uniform(95, 230)
     accent = np.exp(rng.normal(0, 0.04, (len(script.PHONES), 8)))

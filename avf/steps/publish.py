@@ -16,6 +16,7 @@ from avf.errors import AvfError
 from avf.files import file_digest, whole_file, write_text
 from avf.steps import UNPUBLISHED
 
+ALWAYS_WRITTEN = ("report.html", "excluded.csv", "provenance.json")
 LEDGER = ".avf-files.json"  # each published file's name, and the digests that avf wrote there
 
 
@@ -24,7 +25,7 @@ def read_ledger(folder: Path) -> dict[str, list[str]]:
     return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
-def require_ours(folder: Path, names: Iterable[str]) -> None:
+def require_ours(folder: Path, names: Iterable[str] = ALWAYS_WRITTEN) -> None:
     ledger = read_ledger(folder)
     if foreign := [
         folder / name for name in names if name not in ledger and (folder / name).exists()

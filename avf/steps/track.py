@@ -22,6 +22,7 @@ def _track_file(
     """Decode once, feeding each frame to the utterances that it falls in."""
     waiting = sorted(clips, key=lambda clip: clip["span"], reverse=True)
     active: list[tuple[dict[str, Any], MouthTracker]] = []
+    damaged: list[float] = []
 
     def begin() -> None:
         clip = waiting.pop()
@@ -30,12 +31,18 @@ def _track_file(
 
     def finish(clip: dict[str, Any], tracker: MouthTracker) -> Record:
         try:
-            return clip["id"], vars(tracker.finish())
+            found = tracker.finish()
+            count = sum(clip["span"][0] <= time < clip["span"][1] for time in damaged)
+            if count > max(2, 0.05 * len(found.times)):
+                raise ClipError(f"corrupt: {count} of {len(found.times)} frames are damaged")
+            return clip["id"], vars(found)
         except ClipError as error:
             return clip["id"], {"fault": f"{Path(clip['file']).name}: {error}"}
 
     try:
-        for time, frame in read_frames(clips[0]["file"], max(clip["span"][1] for clip in clips)):
+        for time, frame in read_frames(
+            clips[0]["file"], max(clip["span"][1] for clip in clips), damaged
+        ):
             while waiting and waiting[-1]["span"][0] <= time + 1e-6:
                 begin()
             for clip, tracker in list(active):

@@ -34,7 +34,11 @@ def fault_of(records: Mapping[str, Mapping[str, Any]], words: list[Word] | None)
 
 
 def usable(
-    clips: list[dict[str, Any]], media: Mapping[str, str], faults: dict[str, str]
+    clips: list[dict[str, Any]],
+    media: Mapping[str, str],
+    faults: dict[str, str],
+    *,
+    needs_sound: bool = True,
 ) -> Iterator[tuple[dict[str, Any], list[Word], dict[str, Any] | None]]:
     """Yield one speaker's (clip, words, sound), and add the others to `faults`.
 
@@ -49,6 +53,8 @@ def usable(
             if name in own
         }
         words = [Word(*word) for word in clip["words"] or records.get("align", {}).get("words", [])]
+        if not needs_sound and "fault" in records.get("sound", {}):
+            del records["sound"]
         if fault := fault_of(records, words):
             faults[name] = fault
         else:

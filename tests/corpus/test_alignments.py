@@ -91,6 +91,13 @@ def test_bad_alignments_are_named(tmp_path, name, text, message):
         read(tmp_path, name, text)
 
 
+def test_a_ctms_channels_are_kept_apart(tmp_path):
+    ctm = "clip A 0.1 0.5 one\nclip B 0.2 0.5 two\n"
+    assert [w.text for w in read(tmp_path, "a.ctm", ctm, names=["clip channel 2"])] == ["two"]
+    with pytest.raises(AvfError, match="channel 1"):
+        read(tmp_path, "a.ctm", ctm)
+
+
 def test_a_row_takes_its_own_words_from_a_long_alignment(tmp_path):
     assert read(tmp_path, "a.TextGrid", LONG, span=(0.8, 2)) == WORDS[1:]
     with pytest.raises(AvfError, match="cuts 'bin' in two"):

@@ -92,6 +92,26 @@ def test_audio_offset_puts_separate_sound_on_the_videos_clock(folder):
     assert clip.for_sound()["span"] == pytest.approx([-0.1, 0.7])
 
 
+def test_words_outside_the_audio_shared_sound_and_anothers_tier_are_named(folder):
+    rows = read_rows(folder / "sentences.csv")
+    write_media(folder / "short.wav", spoken()[0])
+    write_media(folder / "long.wav", np.tile(spoken()[0], 4))
+    for row, audio in zip(rows, ("short.wav", "long.wav", "long.wav"), strict=False):
+        row |= {"audio": audio, "audio_offset": 0}
+    path = folder / rows[3]["alignment"]
+    path.write_text(path.read_text().replace('"words"', '"s02 - words"'))
+    causes = ("outside the audio file", "the same recording as", "has words for 's02'")
+    assert_named(checked(folder, rows, "prominence").problems, *causes)
+
+
+def test_digits_match_transcripts_and_stray_labels_are_listed(folder):
+    rows = read_rows(folder / "words.csv")
+    for number, row in enumerate(rows[1:]):
+        row["transcript"] = "12"[number % 2]
+    corpus = checked(folder, rows, vocabulary=["1", "2"])
+    assert (corpus.problems, list(corpus.left_out)) == ([], [rows[0]["id"]])
+
+
 def test_groups_stay_on_one_side(folder):
     rows = [
         row | {"group": row["speaker"] + row["label"]} for row in read_rows(folder / "words.csv")

@@ -107,6 +107,31 @@ def test_truncated_files_are_faults(tmp_path, name, kept):
         read_all_sound(str(tmp_path / name))
 
 
+def test_a_guessed_length_is_not_trusted_and_a_lost_file_is_no_clip_fault(tmp_path):
+    path = write_media(
+        tmp_path / "a.aac", np.r_[np.zeros(96_000), np.tile(SAMPLES, 4)], codec="aac"
+    )
+    assert probe(path).duration == pytest.approx(6 + len(SAMPLES) / 4000, abs=0.15)
+    with pytest.raises(FileNotFoundError):
+        dict(
+            decode(
+                [{"id": "", "file": str(tmp_path / "lost.wav"), "channel": None, "span": [0, 1]}]
+            )
+        )
+
+
+def test_damage_counts_within_a_rows_own_span(data):
+    common = {
+        "file": str(data / "grid-originals/s4/bbaf2a.mpg"),
+        "landmarks": None,
+        "landmark_time": 0,
+    }
+    assert (
+        "corrupt"
+        in dict(track([common | {"id": "a", "span": [0, 2.9]}], "cropped", None))["a"]["fault"]
+    )
+
+
 def test_an_hour_is_decoded_once_in_little_memory(tmp_path):
     second = (tone(440, rate=8000) * 30_000).astype("<i2")
     with wave.open(str(tmp_path / "hour.wav"), "wb") as file:

@@ -133,6 +133,12 @@ def test_one_more_method_and_then_one_less(words):
     assert steps(words.run()) == {"tables", *ENDING}
     assert not (words.folder / "results/recognition/weights.csv").exists()
     assert "CCA, window" not in (words.folder / "results/report.html").read_text()
+    before = result_files(words.folder / "results")["recognition/predictions.csv"].splitlines()
+    words.config["recognition"]["methods"] = ["video"]
+    words.run()
+    assert set(
+        result_files(words.folder / "results")["recognition/predictions.csv"].splitlines()
+    ) < set(before)
 
 
 def test_one_more_speaker_in_recognition(words):

@@ -21,8 +21,11 @@ def run(
     seed: int,
 ) -> None:
     table = Words(words)
-    # As published, the words of one utterance fall on both sides of a split.
-    units = table.id + " " + table.index.astype(str).astype(object) if published else table.unit
+    units = table.unit
+    if published:  # an utterance's words fall on both sides, unless it belongs to a group
+        grouped = set(units[units != table.id])
+        each = zip(units, table.index, strict=True)
+        units = np.array([u if u in grouped else f"{u} {index}" for u, index in each], object)
     if random:
         seeds = [draw(seed, "repeat", repeat) for repeat in range(int(random["repeats"]))]
         tests = [hold_out(list(units), table.label.tolist(), random["share"], own) for own in seeds]

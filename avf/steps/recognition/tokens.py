@@ -22,10 +22,13 @@ def run(
     padding: float,
     faults: dict[str, str],
     rows: int,
+    needs_sound: bool,
 ) -> None:
     tokens = []
     for speaker, own in speakers.items():
-        for clip, words, sound in usable(own["clips"], own["media"], faults):
+        for clip, words, sound in usable(
+            own["clips"], own["media"], faults, needs_sound=needs_sound
+        ):
             origin, duration = clip["start"], clip["duration"]
             whole = [speech_span(sound["samples"]) if sound else (0, duration)] if not words else []
             spans = [(word.start, word.end) for word in words] or whole
