@@ -36,6 +36,7 @@ recognition:
   # hidden_units: 5 # of the weight network
   # inner_folds: 3 # for all tuning within a training part
   # final_model: true # false saves its training time, but `avf recognize` needs it
+  # synthetic: false # true marks the report and its figures, for data that is not natural
   demo: {speakers: 8, words: 10, takes: 3} # the size of `corpus: demo`
 
 prominence:
@@ -44,7 +45,7 @@ prominence:
   repeats: 5 # random splits; the paper's 30 is the default
   noises: [car]
   snrs: [10, 0, -10]
-  # framing, folds, methods, speakers, features, inner_folds and final_model are as above.
+  # As above: framing, folds, methods, speakers, features, inner_folds, final_model, synthetic.
   # test_share: 0.25 # of each random split
   # min_kappa: 0.5 # speakers whose annotators agree less are left out
   # c: [1, 8, 64] # the SVMs' search; time grows with each value

@@ -108,6 +108,7 @@ class Study(Section):
     features: dict[str, Features] = {}
     methods: Several[str] | None = Field(default=None, min_length=1)
     final_model: bool = True
+    synthetic: bool = False
 
     @field_validator("noises")
     @classmethod

@@ -39,7 +39,12 @@ def make_corpus(folder: Path, study: str, size: dict[str, int]) -> Path:
 
 def run_grid(manifest: Path, study: str, face_model: str, cores: int) -> dict[str, float]:
     config, output = manifest.with_name("grid.yaml"), manifest.with_name("grid")
-    section = {"corpus": manifest.name, "methods": PAPERS_METHODS[study], "final_model": False}
+    section = {
+        "corpus": manifest.name,
+        "methods": PAPERS_METHODS[study],
+        "final_model": False,
+        "synthetic": True,
+    }
     config.write_text(
         yaml.safe_dump({"output": output.name, "face_model": face_model, study: section})
     )

@@ -84,6 +84,9 @@ def _read_rows(corpus: Corpus, manifest: Path) -> list[Row]:
     for problem, certain in misfiled_alignments(read.rows):
         (corpus.problems if certain else corpus.notes).append(problem)
     present = sorted({row.speaker for row in read.rows})
+    spelling = {name.casefold(): name for name in present}
+    for name in (name for name in present if spelling[name.casefold()] != name):
+        corpus.notes.append(f"'{name}' and '{spelling[name.casefold()]}' count as two speakers")
     for name in sorted(set(corpus.study.speakers or ()) - set(present)):
         corpus.complain(
             "speakers", f"no speaker '{name}' in the manifest; {suggestion(name, present)}"

@@ -42,8 +42,8 @@ _METHODS = {
     "video": ("Video only", ("video",)),
     "ei": ("Early integration", ("ei",)),
     "ei_mllt": ("Early integration + MLLT", ("ei_mllt",)),
-    "cca_delay": ("CCA, fixed delay", ("cca_delay",)),
-    "cca_window": ("CCA, window", ("cca_window",)),
+    "cca_delay": ("Delayed CCA", ("cca_delay",)),
+    "cca_window": ("Windowed CCA", ("cca_window",)),
     "li": ("Late integration", ("audio", "video")),
     "two_level": ("Two-level association", ("audio", "cca_window")),
 }

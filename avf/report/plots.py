@@ -151,7 +151,7 @@ def heat_map(title: str, table: pd.DataFrame, scale: str, *, x: str = "", y: str
     axes.spines[:].set_visible(False)
     if columns <= 16 and table.size <= 300:
         for (row, column), value in np.ndenumerate(table.to_numpy(float)):
-            if value >= 0.5 or (rows != columns and value >= 0):
+            if value > 0.5 or (rows != columns and value >= 0):
                 colour = "white" if value > 0.6 * top else "#222222"
                 axes.text(
                     column, row, f"{value:.0f}", ha="center", va="center", fontsize=7, color=colour

@@ -91,7 +91,11 @@ def _features(results: Results) -> list[Block]:
 def prominence_blocks(results: Results) -> list[Block]:
     speakers = Block("Each speaker", "", [results.speaker_picture()])
     if len(kappa := results.tables["kappa"]):
-        title = "Agreement between " + "simulated " * results.synthetic + "annotators"
+        title = (
+            "Agreement between "
+            + "simulated " * (results.settings["corpus"] == "demo")
+            + "annotators"
+        )
         figure = plots.agreement(title, kappa, results.settings["min_kappa"])
         speakers.pictures.append(results.picture("kappa", figure))
     return [

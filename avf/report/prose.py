@@ -65,7 +65,7 @@ def findings(results: Results) -> list[str]:
 def marks(results: Results) -> list[str]:
     stand_ins = [f"Synthetic noise: {', '.join(results.stand_ins)}"] * bool(results.stand_ins)
     published = ["Tuned on the test data"] * (results.config["protocol"] == "published")
-    return ["Synthetic demo data"] * results.synthetic + stand_ins + published
+    return ["Synthetic data"] * results.synthetic + stand_ins + published
 
 
 def _material(results: Results) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from avf.report import plots
 from avf.report.page import Block, Picture, Table, number
-from avf.report.style import Look, grouped, looks_of
+from avf.report.style import LINES_PER_FIGURE, Look, grouped, looks_of
 
 
 def condition_name(noise: str, snr: float) -> str:
@@ -79,7 +79,7 @@ class Results:
 
     @property
     def synthetic(self) -> bool:
-        return self.settings["corpus"] == "demo"
+        return self.settings["corpus"] == "demo" or self.settings["synthetic"]
 
     @property
     def stand_ins(self) -> list[str]:
@@ -120,6 +120,10 @@ class Results:
     def snr_blocks(self, groups: Mapping[str, Sequence[str]]) -> list[Block]:
         """The first group in the open; with several noises the others are folded away."""
         blocks: list[Block] = []
+        first, members = next(iter(groups.items()))
+        shown = [name for name in members if name in self.looks and name != self.best]
+        overview = {*shown[: LINES_PER_FIGURE - 1], self.best}
+        groups = {**groups, first: [name for name in self.looks if name in overview]}
         for group, methods in grouped(list(self.looks), groups).items() if self.noises else ():
             pictures = []
             for noise in self.noises:
@@ -127,6 +131,8 @@ class Results:
                 looks = {name: self.looks[name] for name in methods}
                 title = f"{group}: {self.noise_title(noise)}"
                 figure = plots.against_snr(title, rows, self.value, self.label, looks)
+                top = self.rates.loc[self.rates["method"].isin(methods), "ci_high"].max()
+                figure.axes[0].set_ylim(0, max(1, 1.03 * top))  # one scale for all noises
                 pictures.append(self.picture(f"snr {group} {noise}", figure))
             if not blocks:
                 heading = f"{self.measure[0].upper()}{self.measure[1:]} against SNR"

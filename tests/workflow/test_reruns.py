@@ -132,7 +132,7 @@ def test_one_more_method_and_then_one_less(words):
     words.config["recognition"]["methods"] = ["audio", "video"]
     assert steps(words.run()) == {"tables", *ENDING}
     assert not (words.folder / "results/recognition/weights.csv").exists()
-    assert "CCA, window" not in (words.folder / "results/report.html").read_text()
+    assert "Windowed CCA" not in (words.folder / "results/report.html").read_text()
     before = result_files(words.folder / "results")["recognition/predictions.csv"].splitlines()
     words.config["recognition"]["methods"] = ["video"]
     words.run()
