@@ -3,6 +3,7 @@
 The order comes from the seed and each unit's name, so the manifest's row order plays no part.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -44,9 +45,16 @@ def deal(units: Sequence[str], strata: Sequence[Any], folds: int, seed: int) -> 
     return _places(units, strata, seed) % folds
 
 
-def hold_out(units: Sequence[str], strata: Sequence[Any], share: float, seed: int) -> np.ndarray:
-    """A mask of test rows that holds `share` of each stratum's units, to within one."""
-    position = (_places(units, strata, seed) + draw(seed) % 1000 / 1000 / share) * share
+def hold_out(
+    units: Sequence[str], strata: Sequence[Any], share: float, seed: int, repeat: int = 0
+) -> np.ndarray:
+    """A mask of test rows that holds `share` of each stratum's units, to within one.
+
+    Repeats take turns on one shuffle until every unit has been tested, then shuffle anew.
+    """
+    shuffle, turn = divmod(repeat, math.ceil(1 / share))
+    own = draw(seed, "shuffle", shuffle)
+    position = (_places(units, strata, own) + turn) * share + own % 1000 / 1000 + 1e-6
     return np.floor(position + share) > np.floor(position)
 
 

@@ -11,7 +11,7 @@ PROTOCOLS = {
     "held_out": "Held-out protocol: no test label affected any model or choice.",
     "published": (
         "Published protocol: settings were tuned on the test data, as in the papers, so the "
-        "figures are optimistic."
+        "figures may be optimistic."
     ),
 }
 

@@ -27,7 +27,11 @@ def _error_table(results: Results) -> Block:
         keys.loc[len(keys)], errors.loc[len(errors)] = ["Mean", None], errors.mean()
     best = errors.eq(errors.min(axis=1), axis=0) & (len(methods) > 1)
     table = results.table("errors", pd.concat([keys, errors], axis=1), best)
-    return Block("Error rates", "In percent, with each row's lowest in bold.", tables=[table])
+    return Block(
+        "Error rates",
+        "In percent." + " Each row's lowest is in bold." * (len(methods) > 1),
+        tables=[table],
+    )
 
 
 def _tuning(results: Results) -> list[Block]:

@@ -54,8 +54,12 @@ def test_folds_keep_units_whole_balanced_and_free_of_row_order(seed, folds):
 @given(st.integers(0, 1000))
 def test_random_splits_are_stratified(seed):
     labels = np.arange(100) < 20
-    test = hold_out([f"u{i}" for i in range(100)], labels.tolist(), 0.25, seed)
-    assert (test[labels].sum(), test[~labels].sum()) == (5, 20)
+    tests = [
+        hold_out([f"u{i}" for i in range(100)], labels.tolist(), 0.25, seed, r) for r in range(8)
+    ]
+    assert {(test[labels].sum(), test[~labels].sum()) for test in tests} == {(5, 20)}
+    assert (np.sum(tests, axis=0) == 2).all()
+    assert len({test.tobytes() for test in tests}) == 8
 
 
 def test_groups_link_units_at_any_remove():

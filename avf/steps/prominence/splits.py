@@ -27,8 +27,8 @@ def run(
         each = zip(units, table.index, strict=True)
         units = np.array([u if u in grouped else f"{u} {index}" for u, index in each], object)
     if random:
-        seeds = [draw(seed, "repeat", repeat) for repeat in range(int(random["repeats"]))]
-        tests = [hold_out(list(units), table.label.tolist(), random["share"], own) for own in seeds]
+        strata, repeats = table.label.tolist(), range(int(random["repeats"]))
+        tests = [hold_out(list(units), strata, random["share"], seed, r) for r in repeats]
     else:
         tests = [table.fold == fold for fold in folds or []]
 
