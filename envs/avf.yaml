@@ -3,7 +3,6 @@
 # from pip too gives the versions that `pins.txt` has for this Python.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pip
