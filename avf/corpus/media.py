@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -18,6 +19,8 @@ from avf.files import file_digest
 from avf.rates import RATE
 
 MISSING_TAIL = 0.25  # seconds that a stream may fall short of its header
+# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
 Span = tuple[float, float]
 
 
@@ -38,7 +41,7 @@ def _opened(path: str) -> Iterator[InputContainer]:
     try:
         # Local files only: a playlist must not make FFmpeg open an address.
         options = {"protocol_whitelist": "file"}
-        with av.open(str(Path(path).absolute()), options=options, metadata_errors="ignore") as file:
+        with av.open(str(Path(path).absolute()), options=options, **ANY_TAGS) as file:
             for stream in (*file.streams.video, *file.streams.audio):
                 if stream.codec_context is None:
                     raise ClipError(f"{name} uses a codec that cannot be decoded")

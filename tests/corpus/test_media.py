@@ -1,5 +1,6 @@
 import tracemalloc
 import wave
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -130,6 +131,13 @@ def test_damage_counts_within_a_rows_own_span(data):
         "corrupt"
         in dict(track([common | {"id": "a", "span": [0, 2.9]}], "cropped", None))["a"]["fault"]
     )
+
+
+def test_tags_in_a_legacy_encoding_do_not_matter(tmp_path):
+    path = Path(write_media(tmp_path / "a.wav", SAMPLES))
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "José".encode("cp1252")))
+    assert len(read_all_sound(str(path))) == len(SAMPLES)
 
 
 def test_an_hour_is_decoded_once_in_little_memory(tmp_path):
