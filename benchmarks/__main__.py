@@ -5,8 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from avf.video.model_file import NAME, fetch_face_model
-from benchmarks.grids import make_corpus, run_grid
+from benchmarks.grids import find_face_model, make_corpus, run_grid
 from benchmarks.timing import measure
 
 CORES = 2
@@ -25,7 +24,7 @@ TARGETS = {
 
 def main() -> None:
     results, data = Path("results").absolute(), os.environ.get("AVF_TEST_DATA")
-    face_model = str(Path(data, "models", NAME).absolute() if data else fetch_face_model())
+    face_model = find_face_model()
     words = make_corpus(
         results / "bench/recognition", "recognition", {"speakers": 56, "words": 16, "takes": 3}
     )

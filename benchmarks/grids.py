@@ -14,12 +14,18 @@ import yaml
 
 from avf.prominence.methods import METHODS
 from avf.recognition.methods import method_table
+from avf.video.model_file import NAME, fetch_face_model
 
 AVF = str(Path(sys.executable).with_name("avf"))
 PAPERS_METHODS = {
     "recognition": [name for name in method_table() if name != "robust"],
     "prominence": [name for name, method in METHODS.items() if method.rule != "learned"],
 }
+
+
+def find_face_model() -> str:
+    data = os.environ.get("AVF_TEST_DATA")
+    return str(Path(data, "models", NAME).absolute() if data else fetch_face_model())
 
 
 def make_corpus(folder: Path, study: str, size: dict[str, int]) -> Path:
@@ -37,7 +43,9 @@ def make_corpus(folder: Path, study: str, size: dict[str, int]) -> Path:
     return folder / "manifest.csv"
 
 
-def run_grid(manifest: Path, study: str, face_model: str, cores: int) -> dict[str, float]:
+def run_grid(
+    manifest: Path, study: str, face_model: str, cores: int, **settings: object
+) -> dict[str, float]:
     config, output = manifest.with_name("grid.yaml"), manifest.with_name("grid")
     section = {
         "corpus": manifest.name,
@@ -46,7 +54,7 @@ def run_grid(manifest: Path, study: str, face_model: str, cores: int) -> dict[st
         "synthetic": True,
     }
     config.write_text(
-        yaml.safe_dump({"output": output.name, "face_model": face_model, study: section})
+        yaml.safe_dump({"output": output.name, "face_model": face_model, study: section | settings})
     )
     shutil.rmtree(output, ignore_errors=True)
     before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.monotonic()

@@ -70,7 +70,9 @@ def write_media(
         if samples is not None:
             planes = np.atleast_2d(samples).astype(np.float32)
             layout = "mono" if len(planes) == 1 else "stereo"
-            sound = file.add_stream(codec, rate, layout=layout)
+            # FFmpeg's default AAC coder can loop forever on digital silence.
+            options = {"aac_coder": "fast"} if codec == "aac" else {}
+            sound = file.add_stream(codec, rate, options, layout=layout)
             whole = av.AudioFrame.from_ndarray(
                 soxr.resample(planes.T, 16_000, rate).T.copy(), "fltp", layout
             )

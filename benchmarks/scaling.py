@@ -1,0 +1,85 @@
+"""How time and memory grow: `python -m benchmarks.scaling cores|speakers|words`.
+
+Run `make bench` first.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import yaml
+
+from avf import archive
+from avf.prominence.methods import FAMILIES
+from avf.steps.prominence import classify
+from avf.steps.prominence.material import Words
+from benchmarks.grids import AVF, find_face_model, run_grid
+
+BENCH = Path("results/bench").absolute()
+
+
+def cores() -> None:
+    """The recognition grid on one core, to set beside `make bench`'s time on two."""
+    print(run_grid(BENCH / "recognition/manifest.csv", "recognition", find_face_model(), 1))
+
+
+def speakers() -> None:
+    """The papers' costliest method in two conditions, making the corpus included."""
+    for count in (56, 560):
+        folder = BENCH / f"speakers-{count}"
+        folder.mkdir(parents=True)
+        section = {
+            "corpus": "demo",
+            "demo": {"speakers": count, "words": 16},
+            "methods": "two_level",
+        }
+        section |= {"noises": "white", "snrs": 10, "final_model": False}
+        (folder / "config.yaml").write_text(yaml.safe_dump({"recognition": section}))
+        started = time.monotonic()
+        subprocess.run([AVF, "run", folder / "config.yaml"], check=True)
+        print(f"{count} speakers: {time.monotonic() - started:.0f} s")
+        peaks: dict[str, int] = {}
+        for log in folder.glob("results/avf-work/[a-z]*/**/*.log"):
+            step = json.loads((folder / f"results/avf-work/specs/{log.stem}.json").read_text())[
+                "step"
+            ]
+            peaks[step] = max(peaks.get(step, 0), json.loads(log.read_text())["peak_mb"])
+        print("peak MB:", peaks, flush=True)
+
+
+def words() -> None:
+    """The largest SVM with its search, on eight of the 11 speakers, tested on the other three."""
+    work = BENCH / "prominence/grid/avf-work/prominence"
+    patterns = ("words/*/*.npz", "acoustic/*/noise=clean/*/*.npz", "visual/*/*.npz")
+    tables, heard, seen = (sorted(map(str, work.glob(pattern))) for pattern in patterns)
+    speaker = Words(tables).speaker
+    split = [-1 if (number := int(name[1:])) > 8 else number % 3 for name in speaker]
+    started = time.monotonic()
+    with TemporaryDirectory() as scratch:
+        splits = Path(scratch, "splits.npz")
+        archive.save(splits, {"splits": np.array([split]), "search_split": None})
+        sets = {name: list(cues) for name, cues in FAMILIES["av"].items()}
+        classify.run(
+            Path(scratch, "out.npz"),
+            tables,
+            heard + seen,
+            str(splits),
+            sets,
+            [1, 8, 64],
+            [0.125, 0.5, 2],
+        )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    trained = sum(fold >= 0 for fold in split)
+    print(
+        f"{trained} of {len(split)} words in training: {time.monotonic() - started:.0f} s, "
+        f"{peak} MB"
+    )
+
+
+if __name__ == "__main__":
+    {"cores": cores, "speakers": speakers, "words": words}[sys.argv[1]]()
