@@ -15,6 +15,7 @@ from avf.frames import Frames
 from avf.logistic import sigmoid
 from avf.model_file import find_model, read_model
 from avf.prominence import learned
+from avf.prominence.acoustic import acoustic_features
 from avf.prominence.functionals import durations
 from avf.prominence.visual import visual_features
 from avf.rates import FRAME_RATE
@@ -192,8 +193,6 @@ class ProminenceDetector(_Model):
         dictionary: Path | str | None = None,
     ) -> Ratings:
         """Give `transcript` or `alignment`. `model` and `dictionary` are the aligner's."""
-        from avf.prominence.acoustic import acoustic_features  # SciPy is slow to import
-
         if (transcript is None) == (alignment is None):
             raise AvfError("give either a transcript or an alignment")
         fusions, settings = self._stored["fusions"], self._settings

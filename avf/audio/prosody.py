@@ -1,7 +1,6 @@
 """The acoustic contours of prominence, every 10 ms."""
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
 from avf.audio.pitch import PitchRange, track_pitch
@@ -42,8 +41,18 @@ def fill_unvoiced(f0: np.ndarray, default: float) -> np.ndarray:
     voiced = np.flatnonzero(np.isfinite(f0))
     if len(voiced) < 2:
         return np.full(len(f0), default)
-    frames = np.clip(np.arange(len(f0)), voiced[0], voiced[-1])
-    return PchipInterpolator(voiced, f0[voiced])(frames)
+    values, widths = f0[voiced], np.diff(voiced)
+    chords = np.diff(values) / widths
+    # Fritsch and Butland's slopes, as in SciPy's PCHIP, whose import would take a quarter of a job.
+    before, after = 2 * widths[1:] + widths[:-1], widths[1:] + 2 * widths[:-1]
+    product = chords[:-1] * chords[1:]
+    divisor = np.where(product > 0, before * chords[1:] + after * chords[:-1], np.inf)
+    slopes = np.pad((before + after) * product / divisor, 1)
+    position = np.interp(np.arange(len(f0)), voiced, np.arange(len(voiced)))
+    k = np.minimum(position.astype(int), len(widths) - 1)
+    t = position - k
+    bend = (slopes[k] - chords[k]) * (1 - t) - (slopes[k + 1] - chords[k]) * t
+    return values[k] + widths[k] * t * (chords[k] + (1 - t) * bend)
 
 
 def power_spectra(signal: np.ndarray) -> np.ndarray:

@@ -41,7 +41,9 @@ def _at_nucleus(values: np.ndarray, bands: np.ndarray) -> dict[str, np.ndarray]:
     )
     weight /= weight.sum(axis=1, keepdims=True)
     means = np.einsum("wm,wmd->wd", weight, np.dstack([values, decibels(bands)]))
-    median = np.quantile(f0, 0.5, axis=1, weights=weight, method="inverted_cdf")
+    rows, order = np.arange(len(f0)), f0.argsort(axis=1)
+    below_half = (weight[rows[:, None], order].cumsum(axis=1) < 0.5).sum(axis=1)
+    median = f0[rows, order[rows, below_half]]
     excursion = f0 - median[:, None]
     pitch = np.c_[
         means[:, 1],

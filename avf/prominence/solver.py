@@ -9,18 +9,24 @@ import numpy as np
 from numba import njit
 
 FAR = np.float32(1e6)
+LANES = 128
 MAX_STEPS_PER_WORD = 1000
 
 
 @njit(cache=True)
 def _position_of_largest(keys: np.ndarray) -> int:
     """For floats from 0 up, which sort as their bits do: integer maxima compile to vector code."""
-    bits, best, position = keys.view(np.int32), np.int32(0), np.int32(0)
-    for k in range(len(bits)):
-        best = max(best, bits[k])
-    for k in range(len(bits)):
-        position = max(position, np.int32(k) if bits[k] == best else np.int32(0))
-    return int(position)
+    bits, best, where = keys.view(np.int32).reshape(-1, LANES), np.int32(0), 0
+    for block in range(len(bits)):
+        own = np.int32(0)
+        for k in range(LANES):
+            own = max(own, bits[block, k])
+        if own >= best:
+            best, where = own, block
+    position = np.int32(0)
+    for k in range(LANES):
+        position = max(position, np.int32(k) if bits[where, k] == best else np.int32(0))
+    return where * LANES + int(position)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -36,7 +42,8 @@ def _optimise(
     # Added to the gradient, these hide the words that cannot move up, or down.
     if_up = np.where(coefficient < high, np.float32(64), -FAR)
     if_down = np.where(coefficient > low, zero, FAR)
-    keys = np.maximum(gradient + if_up, zero)
+    keys = np.zeros((size // LANES + 1) * LANES, np.float32)
+    keys[:size] = np.maximum(gradient + if_up, zero)
     for _ in range(MAX_STEPS_PER_WORD * size):
         i = _position_of_largest(keys)
         row_i, top, violators = kernel[i], gradient[i], np.int32(0)
@@ -72,11 +79,14 @@ def decision_path(
     path = np.zeros((len(costs), len(targets)), np.float32)
     if not targets.min() < 0 < targets.max():
         return path
-    for values, cost in zip(path, costs, strict=True):
-        low, high = float(cost) * (targets < 0) * -1, float(cost) * (targets > 0)
+    positive, negative = 1.0 * (targets > 0), -1.0 * (targets < 0)
+    for number, cost in enumerate(costs):
+        low, high = cost * negative, cost * positive
         _optimise(kernel, coefficient, gradient, low, high, tolerance)
         up, down = coefficient < high, coefficient > low
         free = gradient[up & down]
         bias = free.mean() if len(free) else (gradient[up].max() + gradient[down].min()) / 2
-        values[:] = targets - gradient + bias
+        path[number:] = targets - gradient + bias
+        if abs(coefficient).max() < cost:  # no bound is reached, so a larger C changes nothing
+            break
     return path

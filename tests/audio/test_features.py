@@ -2,6 +2,7 @@ import librosa
 import numpy as np
 import pytest
 from scipy.fft import dct
+from scipy.interpolate import PchipInterpolator
 
 from avf.audio import prosody
 from avf.audio.endpoints import speech_span
@@ -69,6 +70,15 @@ def test_f0_is_in_semitones_and_gaps_do_not_overshoot():
     )
     filled = prosody.fill_unvoiced(np.r_[np.nan, 100, 140, [np.nan] * 50, 141, 100, np.nan], 0)
     assert 100 <= filled.min() <= filled.max() <= 141
+
+
+def test_gaps_are_filled_as_by_scipys_pchip():
+    rng = np.random.default_rng(0)
+    f0 = np.where(rng.random(200) < 0.5, np.nan, rng.uniform(80, 200, 200))
+    voiced = np.flatnonzero(np.isfinite(f0))
+    inner = np.arange(voiced[1], voiced[-2])
+    expected = PchipInterpolator(voiced, f0[voiced])(inner)
+    np.testing.assert_allclose(prosody.fill_unvoiced(f0, 0)[inner], expected)
 
 
 def test_a_sound_with_no_voiced_frame_gives_finite_contours():
