@@ -29,13 +29,13 @@ def cores() -> None:
 
 
 def speakers() -> None:
-    """The papers' costliest method in two conditions, making the corpus included."""
+    """The papers' costliest method on four words in two conditions, making the corpus included."""
     for count in (56, 560):
         folder = BENCH / f"speakers-{count}"
         folder.mkdir(parents=True)
         section = {
             "corpus": "demo",
-            "demo": {"speakers": count, "words": 16},
+            "demo": {"speakers": count, "words": 4},
             "methods": "two_level",
         }
         section |= {"noises": "white", "snrs": 10, "final_model": False}
@@ -44,12 +44,14 @@ def speakers() -> None:
         subprocess.run([AVF, "run", folder / "config.yaml"], check=True)
         print(f"{count} speakers: {time.monotonic() - started:.0f} s")
         peaks: dict[str, int] = {}
+        cpu = 0.0
         for log in folder.glob("results/avf-work/[a-z]*/**/*.log"):
             step = json.loads((folder / f"results/avf-work/specs/{log.stem}.json").read_text())[
                 "step"
             ]
+            cpu += json.loads(log.read_text())["cpu_s"]
             peaks[step] = max(peaks.get(step, 0), json.loads(log.read_text())["peak_mb"])
-        print("peak MB:", peaks, flush=True)
+        print(f"{cpu:.0f} CPU s in jobs; peak MB:", peaks, flush=True)
 
 
 def words() -> None:

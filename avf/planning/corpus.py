@@ -149,6 +149,7 @@ def open_corpus(name: str, manifest: Path, file: ConfigFile, facts: Facts) -> Co
     try:
         rows = _read_rows(corpus, manifest)
         corpus.rows = len(rows)
+        facts.read_ahead(file for row in rows for file in (row.video, row.audio) if file)
         known = {own for row in rows for own in (row.id, row.speaker, Path(row.sound_file).stem)}
         for row in rows:
             try:

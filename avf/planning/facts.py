@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +98,17 @@ class Facts:
         if "error" in known[kind]:
             raise (ClipError if known[kind]["clip"] else AvfError)(known[kind]["error"])
         return known[kind]["value"]
+
+    def read_ahead(self, media: Iterable[str]) -> None:
+        """Hashing and FFmpeg release Python's lock, so new files are opened side by side."""
+
+        def read(path: str) -> None:
+            with suppress(AvfError, OSError):  # raised again when the file's row is checked
+                self.get("digest", path)
+                self.get("media", path)
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:
+            list(threads.map(read, set(media) - self._earlier.keys()))
 
     def source(self, path: str) -> Source:
         if not os.path.isdir(path):

@@ -2,7 +2,8 @@
 
 Words outside the training part stay in the arrays with target 0 and no room to move. Keeping
 their gradient up to date yields their decision values, so no kernel is ever copied or predicted
-from. The kernel's diagonal must be 1.
+from. The kernel's diagonal must be 1 or, in 16-bit fixed point, 65,535: reading the kernel's rows
+is what takes the time.
 """
 
 import numpy as np
@@ -38,7 +39,8 @@ def _optimise(
     high: np.ndarray,
     tolerance: float,
 ) -> None:
-    size, zero = len(gradient), np.float32(0)
+    size, zero, one = len(gradient), np.float32(0), np.float32(kernel[0, 0])
+    above_one = one * np.float32(1.000001)
     # Added to the gradient, these hide the words that cannot move up, or down.
     if_up = np.where(coefficient < high, np.float32(64), -FAR)
     if_down = np.where(coefficient > low, zero, FAR)
@@ -51,20 +53,20 @@ def _optimise(
         for k in range(size):
             gap = max(top - gradient[k] - if_down[k], zero)
             violators = np.int32(violators + np.int32(gap > least))
-            keys[k] = gap * gap / (np.float32(1.000001) - row_i[k])
+            keys[k] = gap * gap / (above_one - np.float32(row_i[k]))
         if violators == 0:
             return
         j = _position_of_largest(keys)
         room_i, room_j = high[i] - coefficient[i], coefficient[j] - low[j]
-        step = min((top - gradient[j]) / max(2 - 2 * row_i[j], 1e-9), room_i, room_j)
+        step = min((top - gradient[j]) / max(2 - 2.0 * row_i[j] / one, 1e-9), room_i, room_j)
         coefficient[i] = high[i] if step == room_i else coefficient[i] + step
         coefficient[j] = low[j] if step == room_j else coefficient[j] - step
         for k in (i, j):
             if_up[k] = 64 if coefficient[k] < high[k] else -FAR
             if_down[k] = 0 if coefficient[k] > low[k] else FAR
-        row_j, change = kernel[j], np.float32(step)
+        row_j, change = kernel[j], np.float32(step / one)
         for k in range(size):
-            gradient[k] -= change * (row_i[k] - row_j[k])
+            gradient[k] -= change * (np.float32(row_i[k]) - np.float32(row_j[k]))
             keys[k] = max(gradient[k] + if_up[k], zero)
 
 

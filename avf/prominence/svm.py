@@ -64,18 +64,22 @@ def classify(
     unless one `search_split` is given to choose for all of them.
     """
     rising, scale = np.sort(costs), max(float(distances.mean(dtype=np.float64)), 1e-12)
-    gammas, kernel = sorted(gammas), np.empty_like(distances)
+    gammas, storage = sorted(gammas), np.empty_like(distances)
 
-    def use_gamma(index: int) -> None:
+    def kernel_of(index: int, *, coarse: bool) -> np.ndarray:
+        """Overwrites the last one. The search makes do with 16 bits."""
+        halves = storage.reshape(-1).view(np.uint16)[: storage.size].reshape(storage.shape)
+        kernel = halves if coarse else storage
         for start in range(0, len(kernel), BLOCK):
-            rows = slice(start, start + BLOCK)
-            block = np.multiply(distances[rows], np.float32(-gammas[index] / scale), kernel[rows])
+            block = distances[start : start + BLOCK] * np.float32(-gammas[index] / scale)
             np.exp(block.clip(-40, 0, out=block), out=block)
+            kernel[start : start + BLOCK] = block * 65_535 + 0.5 if coarse else block
+        return kernel
 
     searched = splits if search_split is None else search_split[None]
     values = np.empty((len(searched), len(gammas), len(costs), len(labels)), np.float32)
     for gamma in range(len(gammas)):
-        use_gamma(gamma)
+        kernel = kernel_of(gamma, coarse=True)
         values[:, gamma] = [_inner_values(kernel, labels, split, rising) for split in searched]
     winners = [
         _winner(own[..., split != TEST], labels[split != TEST])
@@ -84,7 +88,7 @@ def classify(
     winners *= len(splits) // len(searched)
     result = np.empty(splits.shape, np.float32)
     for gamma in sorted({gamma for gamma, _ in winners}):
-        use_gamma(gamma)
+        kernel = kernel_of(gamma, coarse=False)
         for index in (i for i, winner in enumerate(winners) if winner[0] == gamma):
             cost, train = winners[index][1], splits[index] != TEST
             if search_split is None:
