@@ -38,6 +38,9 @@ def relative_reduction(method: np.ndarray, baseline: np.ndarray, *, jackknife: b
         ratio = np.where(baseline > 0, method / baseline, np.nan)
     if (ratio > 0).all():  # a ratio's uncertainty is nearly symmetric in its logarithm
         estimate, low, high = np.exp(interval(np.log(ratio), jackknife=jackknife))
+    elif jackknife and baseline[0] > 0:
+        # With a handful of errors, the ratio itself can look steady by chance.
+        estimate, low, high = interval(1 + (method - baseline) / baseline[0], jackknife=True)
     else:
         estimate, low, high = interval(ratio, jackknife=jackknife)
     return 1 - estimate, 1 - high, 1 - max(low, 0)

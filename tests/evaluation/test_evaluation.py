@@ -73,6 +73,15 @@ def test_zero_errors_get_wilsons_upper_bound():
     )
 
 
+def test_a_few_errors_of_one_speaker_are_no_clear_difference():
+    resampling = Resampling.of(list("abcd"), [], 0)
+    method, baseline = (
+        resampling.means(np.array(own) / 21) for own in ([0, 0, 1, 0], [0, 0, 5, 1])
+    )
+    estimate, low, high = relative_reduction(method, baseline, jackknife=True)
+    assert (estimate, low < 0, high) == (pytest.approx(5 / 6), True, 1)
+
+
 def test_snr_gain():
     snrs, audio = np.array([0, 10, 20]), np.array([60, 30, 10])
     assert snr_gain(snrs, audio, 20) == (15, False)
