@@ -1,7 +1,5 @@
 PYTHON ?= python3
 BIN = .venv/bin
-# Real recordings for tests and benchmarks, if you have them: see docs/development.md.
-export AVF_TEST_DATA ?= $(abspath $(wildcard ../shared/data))
 
 .PHONY: demo test lint bench pins
 
