@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test test-lowest lint bench pins
 
 demo: .venv/installed
 	$(BIN)/avf run config.yaml
 
 test: .venv/tested
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST)
+
+test-lowest: .venv/installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct -e .
+	$(BIN)/uv pip install --quiet --python build/lowest -e '.[test]' uv
+	build/lowest/bin/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST)
 
 lint: .venv/tested
 	$(BIN)/ruff check .

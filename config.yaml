@@ -23,9 +23,10 @@ recognition:
   noises: [white, babble] # white, pink, car, f16, factory, operations, babble or audio files
   snrs: [20, 10, 0] # dB; clean speech is always included
   tau: [0, 2, 5] # frames of video on either side; one value (default 5) trains faster
+  # band: 4000 # Hz; left out, the band that the recordings' sound fills
   # methods: [audio, video, li, two_level, robust] # default: all that the corpus allows
   # speakers: [s01, s02, s03, s04] # default: all
-  # features: {hubert: {rate: 50}} # your own: a manifest column of .npy files, and their rate
+  # features: {lipnet: {rate: 25, modality: video}} # your own: a manifest column of .npy files
   # padding: 0.04 # seconds kept on either side of a word
   # cepstra: 12 # MFCCs, before deltas
   # lip_components: 12 # principal components of the lip images, before deltas
@@ -45,7 +46,7 @@ prominence:
   repeats: 5 # random splits; the paper's 30 is the default
   noises: [car]
   snrs: [10, 0, -10]
-  # As above: framing, folds, methods, speakers, features, inner_folds, final_model, synthetic.
+  # As above: framing, folds, band, methods, speakers, features, inner_folds, final_model, synthetic.
   # test_share: 0.25 # of each random split
   # min_kappa: 0.5 # speakers whose annotators agree less are left out
   # c: [1, 8, 64] # the SVMs' search; time grows with each value

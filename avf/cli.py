@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from avf import __version__
-from avf.errors import AvfError
+from avf.errors import AvfError, require_posix
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -82,7 +82,7 @@ def run(
 def check(
     config: Config,
     quick: Annotated[
-        bool, typer.Option("--quick", help="Read headers only; decode nothing.")
+        bool, typer.Option("--quick", help="Decode nothing, as at the start of a run.")
     ] = False,
 ) -> None:
     """List every problem in a config and its corpus."""
@@ -174,6 +174,7 @@ def prominence(
 
 def main() -> None:
     try:
+        require_posix()
         app()
     except (AvfError, OSError) as error:
         from avf.terminal import describe_error

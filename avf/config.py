@@ -18,7 +18,7 @@ from pydantic import (
 
 from avf.audio import BUILT_IN_NOISES
 from avf.corpus.manifest import COLUMNS
-from avf.corpus.words import is_pause, word_key
+from avf.corpus.words import composed, is_pause, word_key
 from avf.errors import suggestion
 from avf.prominence import methods as prominence_methods
 from avf.recognition import methods as recognition_methods
@@ -91,6 +91,7 @@ class Noise(Section):
 
 class Features(Section):
     rate: float = Field(gt=0, le=1000)
+    modality: Literal["audio", "video", "both"] | None = None
     components: int = Field(default=20, ge=1, le=100)
 
 
@@ -104,7 +105,10 @@ class Study(Section):
     inner_folds: int = Field(default=3, ge=2, le=20)
     noises: Annotated[list[Noise], BeforeValidator(_listed)]
     snrs: Several[Snr]
-    speakers: Several[str] | None = Field(default=None, min_length=1)
+    band: float | None = Field(default=None, ge=1000, le=8000)
+    speakers: Several[Annotated[str, AfterValidator(composed)]] | None = Field(
+        default=None, min_length=1
+    )
     features: dict[str, Features] = {}
     methods: Several[str] | None = Field(default=None, min_length=1)
     final_model: bool = True

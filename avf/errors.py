@@ -1,5 +1,6 @@
 """Errors that users can act on. They are shown as a message, without a traceback."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,6 +15,11 @@ class AvfError(Exception):
 
 class ClipError(AvfError):
     """One clip cannot be used. A run lists it and goes on."""
+
+
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise AvfError("avf does not run on Windows itself; install it in WSL (wsl --install)")
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:

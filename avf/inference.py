@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from avf.audio.endpoints import active_span, speech_span
+from avf.audio.band import FULL_BAND, limit_band
+from avf.audio.endpoints import active_span, muted
 from avf.audio.mfcc import log_mel
-from avf.corpus.media import probe
-from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, select_words, spoken_words
+from avf.corpus.probing import probe
+from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word
 from avf.errors import AvfError, ClipError
 from avf.frames import Frames
 from avf.logistic import sigmoid
@@ -22,18 +23,25 @@ from avf.rates import FRAME_RATE
 from avf.recognition.robust import Robust
 from avf.recognition.sources import cut_frames, cut_sound, padded_span
 from avf.steps.sound import decode
+from avf.steps.survey import kilohertz
 from avf.steps.usable import fault_of
 from avf.video.model_file import fetch_face_model
+
+# A clip's chance of being one word halves at this many times the longest training tokens' length.
+TOO_LONG = 1.6
+VOICELESS_CHANCE = 0.2  # that a sound with no voice is a word, if the training words had one
 
 __all__ = ["AvfError", "ProminenceDetector", "RatedWord", "Ratings", "Recognition", "Recognizer"]
 
 
 @dataclass
 class Recognition:
+    """`probabilities` assume that the clip holds one of the words; `confidence` does not."""
+
     word: str
     confidence: float
     probabilities: dict[str, float]
-    notes: list[str]  # what of the clip could not be used
+    notes: list[str]  # what of the clip could not be used, or speaks against the answer
 
 
 class RatedWord(NamedTuple):
@@ -53,8 +61,7 @@ class Ratings:
 @dataclass
 class _Recording:
     duration: float
-    rate: int
-    samples: np.ndarray | None = None
+    sound: dict[str, Any] | None = None  # as the `sound` step makes it
     track: dict[str, np.ndarray] | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -84,12 +91,12 @@ class _Model:
         info = probe(str(path))
         if info.duration > MAX_SECONDS:
             raise ClipError(f"{path} is longer than the limit of {MAX_SECONDS} s")
-        clip = {"id": "", "file": str(path), "span": [0, info.duration], "channel": None}
-        recording = _Recording(info.duration, info.rate)
-        sound: dict[str, Any] = (
-            next(decode([clip]))[1] if info.rate else {"fault": "it has no sound"}
-        )
-        recording.samples = sound.get("samples")
+        clip = {"id": "", "file": str(path), "span": [0, info.duration]}
+        recording = _Recording(info.duration)
+        sound: dict[str, Any] = {"fault": "it has no sound"}
+        if info.rate:
+            _, sound = next(decode([clip | {"track": None, "channel": None, "rate": info.rate}]))
+            recording.sound = None if "fault" in sound else sound
         track: dict[str, Any] = {"fault": "it has no picture"}
         if "video" in modalities and info.width:
             track = self._track(clip | {"landmarks": None, "landmark_time": 0})
@@ -99,6 +106,9 @@ class _Model:
         if len(faults) == len(modalities):
             raise ClipError(f"{path}: {'; '.join(faults)}")
         recording.notes = [f"{path}: {fault}; the answer rests on the rest" for fault in faults]
+        if recording.sound and recording.sound["band"].most < (self._stored["band"] or 0):
+            ends = kilohertz(recording.sound["band"].most), kilohertz(self._stored["band"])
+            recording.notes.append(f"{path}: its sound ends at {ends[0]}, the model's at {ends[1]}")
         return recording
 
 
@@ -111,8 +121,8 @@ class Recognizer(_Model):
         self.vocabulary: list[str] = self._stored["vocabulary"]
 
     def _word_span(self, recording: _Recording) -> tuple[float, float]:
-        if recording.samples is not None:
-            return speech_span(recording.samples)
+        if recording.sound:
+            return recording.sound["speech"]
         assert recording.track
         times, lips = recording.track["times"], recording.track["lips"].astype(np.float32)
         if (
@@ -123,6 +133,14 @@ class Recognizer(_Model):
         movement = np.square(np.diff(lips, axis=0)).mean(axis=(1, 2)) / np.diff(times)
         return active_span((times[1:] + times[:-1]) / 2, movement, recording.duration)
 
+    def _plausibility(self, recording: _Recording, frames: int, *, by_ear: bool) -> float:
+        """The chance of being one word, from what can be told without the word models."""
+        chance = 1 / (1 + (frames / self._settings["longest_token"] / TOO_LONG) ** 12)
+        voiceless = recording.sound is not None and recording.sound["kind"] != "voiced"
+        return chance * (
+            VOICELESS_CHANCE if by_ear and voiceless and self._settings["voiced"] else 1
+        )
+
     def recognize(self, clip: Path | str) -> Recognition:
         modalities = set(max(self._model.fusions, key=len).split("+"))
         recording = self._open(clip, modalities)
@@ -130,49 +148,50 @@ class Recognizer(_Model):
             *self._word_span(recording), self._settings["padding"], recording.duration
         )
         spectra = lips = None
-        if recording.samples is not None and "audio" in modalities:
-            spectra = Frames.of([log_mel(cut_sound(recording.samples, span), self._stored["bank"])])
-            if recording.rate < 2 * self._stored["band"]:
-                recording.notes.append(
-                    f"{clip}: {recording.rate} Hz is a lower rate than in training"
-                )
+        if recording.sound and "audio" in modalities:
+            samples = cut_sound(recording.sound["samples"], span)
+            spectra = Frames.of([log_mel(samples, self._stored["bank"])])
         if recording.track and self._model.components is not None:
             from avf.recognition.lips import project  # SciPy is slow to import
 
             cut = cut_frames(recording.track["times"], recording.track["lips"], span)
             lips = project([cut], [span[1]], [self._model.components])
         chances = np.exp(self._model(spectra, lips)[0])
+        is_word = float(self._model.familiarity(spectra, lips)[0])
+        is_word *= self._plausibility(recording, span[1], by_ear=lips is None)
+        if is_word < 0.5:
+            recording.notes.append(f"{clip}: this is probably none of the vocabulary's words")
         probabilities = dict(zip(self.vocabulary, chances.tolist(), strict=True))
-        return Recognition(
-            self.vocabulary[chances.argmax()], float(chances.max()), probabilities, recording.notes
-        )
+        word, confidence = self.vocabulary[chances.argmax()], is_word * float(chances.max())
+        return Recognition(word, confidence, probabilities, recording.notes)
 
 
 def _aligned(
-    samples: np.ndarray | None, transcript: str, model: str | None, dictionary: str | None
+    sound: dict[str, Any] | None, transcript: str, model: str | None, dictionary: str | None
 ) -> list[Word]:
     from avf.corpus.aligner import Aligner
-    from avf.corpus.lexicon import read_lexicon, unknown_word_advice
+    from avf.corpus.lexicon import unknown_word_advice
+    from avf.corpus.transcripts import Speller
 
-    if samples is None:
+    if sound is None:
         raise ClipError("a transcript needs sound to be aligned to; give an alignment instead")
-    if not (words := spoken_words(transcript)):
+    speller = Speller([transcript], (), dictionary, english=not model)
+    if not (words := speller.words(transcript)):
         raise AvfError("the transcript has no words")
-    lexicon = read_lexicon(set(words), dictionary, english=not model)
-    if unknown := sorted(set(words) - set(lexicon)):
+    if unknown := sorted(set(words) - set(speller.lexicon)):
         raise AvfError(*(unknown_word_advice(word, "--dictionary") for word in unknown))
-    return Aligner(lexicon, model).align(samples, words)
+    return Aligner(speller.lexicon, model).align(muted(sound["samples"], sound["tones"]), words)
 
 
 def _read_words(path: Path, name: str, recording: _Recording) -> list[Word]:
-    from avf.corpus.alignments import read_alignment
+    from avf.corpus.alignments import read_alignment, select_words
 
     words = select_words(str(path), read_alignment(path), [name], 0, np.inf)
     if words[-1].end > recording.duration + TOLERANCE:
         raise AvfError(
             f"{path}: '{words[-1].text}' ends past the clip's {recording.duration:.2f} s"
         )
-    if recording.samples is not None and (fault := fault_of({"sound": vars(recording)}, words)):
+    if recording.sound and (fault := fault_of({"sound": recording.sound}, words)):
         raise AvfError(f"{path}: {fault}")
     return words
 
@@ -201,13 +220,12 @@ class ProminenceDetector(_Model):
             words = _read_words(Path(alignment), Path(clip).stem, recording)
         else:
             options = (str(path) if path else None for path in (model, dictionary))
-            words = _aligned(recording.samples, transcript or "", *options)
+            words = _aligned(recording.sound, transcript or "", *options)
         spans, used = np.array([(word.start, word.end) for word in words]), []
         cues = {"duration": durations(spans)}
-        if recording.samples is not None and "audio" in fusions:
-            cues |= acoustic_features(
-                recording.samples, spans, None, contour=settings["audio_contour"]
-            )
+        if recording.sound and "audio" in fusions:
+            samples = limit_band(recording.sound["samples"], self._stored["band"] or FULL_BAND)
+            cues |= acoustic_features(samples, spans, None, contour=settings["audio_contour"])
             used.append("audio")
         if recording.track:
             sizes = {"dct_size": settings["dct_size"], "contour": settings["video_contour"]}

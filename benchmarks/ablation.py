@@ -20,10 +20,11 @@ from unittest.mock import patch
 import numpy as np
 
 from avf.archive import Archive
-from avf.evaluation.intervals import interval
+from avf.evaluation.intervals import difference_interval
 from avf.evaluation.resampling import Resampling
 from avf.prominence import learned
 from avf.recognition import augment, robust_training
+from avf.steps.prominence.pools import TestRows
 from avf.steps.recognition.material import Tokens
 
 ROBUST = ["babble", "noise that swells", "formant shifts", "moved lip crops", "reliabilities"]
@@ -74,21 +75,18 @@ def _repeat(output: str, scratch: Path, part: str) -> Path:
     return target
 
 
-def mean_errors(results: Path, method: str, part: str) -> tuple[np.ndarray, bool]:
-    """The replicates of the mean over conditions, and whether they are a jackknife's."""
+def mean_errors(results: Path, method: str, part: str) -> tuple[np.ndarray, Resampling]:
+    """The replicates of the mean over conditions, and what they are of."""
     with chdir(results / "avf-work"), TemporaryDirectory() as scratch, _without(part):
         (output,) = Path().glob(f"*/fuse/method={method}/*.npz")
         stored = Archive(_repeat(str(output), Path(scratch), part) if part else output)
+        arguments = json.loads(Path("specs", output.stem + ".json").read_text())["arguments"]
         if method != "robust":
             replicates = np.mean([record["eers"] for record in stored.values()], axis=0)
-            return replicates, len(stored["0"]["speakers"]) >= 3
-        tokens = Tokens(
-            json.loads(Path("specs", output.stem + ".json").read_text())["arguments"]["tokens"]
-        )
+            return replicates, TestRows(arguments["pools"], arguments["seed"]).resampling
+        tokens = Tokens(arguments["tokens"])
         resampling = Resampling.of(list(tokens.speaker), list(tokens.unit), 0)
-        return resampling.means(
-            (stored["predicted"] != tokens.label).mean(axis=0)
-        ), resampling.jackknife
+        return resampling.means((stored["predicted"] != tokens.label).mean(axis=0)), resampling
 
 
 def _variants(results: Path) -> Iterator[tuple[str, list[str]]]:
@@ -112,12 +110,13 @@ def main(runs: list[Path]) -> None:
             }
             for part, own in jobs.items():
                 errors, whole = (
-                    100 * np.mean([job.result()[0] for job in each], axis=0)
-                    for each in (own, jobs[""])
+                    np.mean([job.result()[0] for job in each], axis=0) for each in (own, jobs[""])
                 )
-                change, low, high = interval(errors - whole, jackknife=own[0].result()[1])
+                resampling = own[0].result()[1]
+                found = difference_interval(errors, whole, resampling, len(resampling.block))
+                change, low, high = 100 * np.array(found)
                 print(
-                    f"{method} without {part or '-':18}{errors[0]:6.2f}  {change:+.2f} "
+                    f"{method} without {part or '-':18}{100 * errors[0]:6.2f}  {change:+.2f} "
                     f"({low:+.2f} to {high:+.2f})",
                     flush=True,
                 )

@@ -1,6 +1,6 @@
 """From video files to mouth crops."""
 
-from avf.corpus.media import probe
+from avf.corpus.probing import probe
 from avf.steps.track import track
 from benchmarks import stock_media
 from benchmarks.timing import seconds

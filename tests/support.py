@@ -11,16 +11,19 @@ from pathlib import Path
 import av
 import numpy as np
 import pandas as pd
+import pytest
 import soxr
 import yaml
 
 from avf.config_file import ConfigFile
+from avf.corpus.probing import probe
 from avf.demo import script
 from avf.demo.face import Face
 from avf.demo.voice import render_voice
 from avf.planning.facts import Facts
 from avf.planning.whole import check_corpora
 from avf.steps import demo_speaker
+from avf.steps.sound import decode
 
 ROOT = Path(__file__).parents[1]
 AVF = str(Path(sys.executable).with_name("avf"))
@@ -32,6 +35,22 @@ def avf(*arguments, ok=True, **options):
     assert "Traceback" not in done.text, done.text
     assert (done.returncode == 0) == ok, done.text
     return done
+
+
+def ffmpeg(source, options, target):
+    """For the untidy files that only other programs write."""
+    if not shutil.which("ffmpeg"):
+        pytest.skip("needs the ffmpeg program")
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-y", "-i", source, *options.split(), target]
+    subprocess.run(command, check=True)
+    return str(target)
+
+
+def sound_of(path, channel=None, track=None, span=None):
+    """A file's record from the `sound` step."""
+    info = probe(str(path), track)
+    clip = {"id": "", "file": str(path), "channel": channel, "track": track, "rate": info.rate}
+    return dict(decode([clip | {"span": span or [0, info.duration]}]))[""]
 
 
 def tone(frequency, seconds=1.0, amplitude=0.1, rate=16_000):

@@ -11,7 +11,18 @@ from avf.corpus.alignments import read_alignment
 from avf.corpus.media import read_all_sound, read_frames
 from avf.errors import AvfError
 from avf.inference import ProminenceDetector, Recognizer
-from tests.support import ROOT, avf, read_rows, spoken, table, write_config, write_media, write_rows
+from avf.model_file import read_model
+from tests.support import (
+    ROOT,
+    avf,
+    read_rows,
+    spoken,
+    table,
+    tone,
+    write_config,
+    write_media,
+    write_rows,
+)
 
 pytestmark = pytest.mark.xdist_group("inference")
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
@@ -133,16 +144,63 @@ def test_prominence_from_an_alignment_or_a_transcript(data, models, tmp_path):
     )
 
 
-def test_format_1_models_open_and_answer_as_when_they_were_made(tmp_path):
+@pytest.fixture(scope="module")
+def five_digits(data, tmp_path_factory):
+    """A model of the digits 0 to 4 that has not heard theo."""
+    folder, rows = tmp_path_factory.mktemp("five"), read_rows(data / "fsdd/manifest.csv")
+    rows = [row | {"audio": data / "fsdd" / row["audio"]} for row in rows]
+    write_rows(folder / "m.csv", [r for r in rows if r["label"] < "5" and r["speaker"] != "theo"])
+    section = {"corpus": "m.csv", "noises": [], "methods": "audio"}
+    avf("run", write_config(folder, {"recognition": section}))
+    return Recognizer(folder / "results")
+
+
+def test_the_confidence_allows_for_none_of_the_words(data, five_digits, tmp_path):
+    answers = [(p.name[0], five_digits.recognize(p)) for p in data.glob("fsdd/*_theo_*.wav")]
+    assert np.mean([own.confidence < 0.5 for digit, own in answers if own.word == digit]) <= 0.05
+    assert np.mean([own.confidence > 0.9 for digit, own in answers if digit >= "5"]) <= 0.2
+    hiss = np.random.default_rng(0).normal(0, 0.1, 8000)
+    sounds = [np.pad(hiss[:40], 4000), hiss, np.pad(hiss, 4000), np.pad(tone(900, 0.4), 4000)]
+    others = [write_media(tmp_path / f"{i}.wav", own) for i, own in enumerate(sounds)]
+    for path in [*others, *sorted(data.glob("grid/s1/*.mp4"))[::100]]:
+        answer = five_digits.recognize(path)
+        assert answer.confidence < 0.5
+        assert "none of the vocabulary's words" in answer.notes[-1]
+        assert sum(answer.probabilities.values()) == pytest.approx(1)
+
+
+def test_a_prompt_beep_changes_no_answer(data, five_digits, tmp_path):
+    for digit in "01234":
+        word = read_all_sound(str(data / f"fsdd/{digit}_theo_0.wav"))
+        samples = np.r_[np.zeros(1600), tone(1000, 0.3), np.pad(word, 8000)]
+        answer = five_digits.recognize(write_media(tmp_path / "a.wav", samples))
+        assert (answer.word, answer.notes) == (digit, [])
+
+
+def test_format_1_words_are_found_under_todays_spelling(tmp_path):
+    stored = dict(archive.Archive(ROOT / "tests/data/format-1/prominence.npz"))
+    for scorer in stored["scorers"].values():
+        scorer["words"] = np.array([*scorer["words"][:-1], "’tis"])
+    archive.save(tmp_path / "prominence.npz", stored)
+    for cue, scorer in read_model(tmp_path / "prominence.npz")["scorers"].items():
+        assert scorer["words"][0] == "'tis"
+        np.testing.assert_array_equal(
+            scorer["means"][[0, -1]], stored["scorers"][cue]["means"][-2:]
+        )
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_models_open_and_answer_as_when_they_were_made(tmp_path, version):
     """The files were trained on synthetic speech. Never remake them: add a folder per format."""
-    folder = ROOT / "tests/data/format-1"
+    folder, clips = ROOT / f"tests/data/format-{version}", ROOT / "tests/data/format-1"
     expected = archive.Archive(folder / "expected.npz")
-    answer = Recognizer(folder).recognize(folder / "word.mp4")
+    answer = Recognizer(folder).recognize(clips / "word.mp4")
     np.testing.assert_allclose(
         np.log(list(answer.probabilities.values())), expected["words"], atol=0.1
     )
+    assert answer.confidence == pytest.approx(expected.get("confidence", 1), abs=0.05)
     rated = ProminenceDetector(folder).rate(
-        folder / "sentence.mp4", alignment=folder / "sentence.TextGrid"
+        clips / "sentence.mp4", alignment=clips / "sentence.TextGrid"
     )
     np.testing.assert_allclose(
         [word.probability for word in rated.words], expected["prominence"], atol=0.01

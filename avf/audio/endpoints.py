@@ -1,34 +1,136 @@
-"""Where the word is in a one-word recording."""
+"""Where the speech is in a recording, among silence, prompt tones, clicks and breaths."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
+from avf.audio.periodicity import autocorrelation
+from avf.audio.tones import tone_frames
 from avf.rates import FRAME_RATE, RATE
 
+HOP = RATE // FRAME_RATE
 RANGE_DB = 35  # weak consonants lie this far below the vowel
 ABOVE_FLOOR_DB = 6
+WEAKEST_WORD_DB = 20  # below a phrase's strongest word; anything weaker is in the background
 LONGEST_GAP = 0.2  # seconds; a closure inside a word is shorter
 LEAST_SILENCE = 0.12  # seconds; anything shorter at an edge may be a weak consonant
+SHORTEST_WHISPER = 10  # frames; a click is shorter
+VOICED_FRAMES, VOICED_PERIODICITY = 5, 0.6
 
 
-def active_span(times: np.ndarray, power: np.ndarray, duration: float) -> tuple[float, float]:
-    """The strongest stretch of activity in a power envelope, in seconds."""
+@dataclass
+class Speech:
+    """Times are seconds. `foreign` has the start and end of each tone, click and the like,
+    and `tones` of the tones alone.
+    """
+
+    start: float
+    end: float
+    longest_pause: float
+    foreign: list[tuple[float, float]]
+    tones: list[tuple[float, float]]
+    kind: Literal["voiced", "unvoiced", "tones"]  # what lies from `start` to `end`
+
+
+def muted(signal: np.ndarray, spans: Iterable[Sequence[float]]) -> np.ndarray:
+    """A copy with silence from each start to each end, in seconds."""
+    signal = signal.copy()
+    for start, end in spans:
+        signal[round(start * RATE) : round(end * RATE)] = 0
+    return signal
+
+
+def _stretches(times: np.ndarray, power: np.ndarray, duration: float) -> list[np.ndarray]:
+    """The active frames of a power envelope, split at gaps longer than a word has."""
     level = decibels(power)
     peak = level.max()
     heard = level[level > peak - 70]  # digital silence says nothing about the background
     floor = np.percentile(heard, 15)
     threshold = max(peak - RANGE_DB, min(floor + ABOVE_FLOOR_DB, (floor + peak) / 2))
-    if (level <= floor + ABOVE_FLOOR_DB).mean() * duration < 2 * LEAST_SILENCE:
+    frames_needed = 2 * LEAST_SILENCE * len(level) / duration
+    is_padded = len(level) - len(heard) >= frames_needed and floor > peak - WEAKEST_WORD_DB
+    if is_padded or (heard <= floor + ABOVE_FLOOR_DB).sum() < frames_needed:
         threshold = peak - RANGE_DB  # too little background to judge: the floor is speech
     active = np.flatnonzero(level >= threshold)
-    runs = np.split(active, np.flatnonzero(np.diff(times[active]) > LONGEST_GAP) + 1)
-    run = max(runs, key=lambda frames: np.sqrt(power[frames]).sum())
-    start, end = float(times[run[0]]), float(times[run[-1]])
-    return start * (start > LEAST_SILENCE), end if end < duration - LEAST_SILENCE else duration
+    return np.split(active, np.flatnonzero(np.diff(times[active]) > LONGEST_GAP) + 1)
 
 
-def speech_span(signal: np.ndarray) -> tuple[float, float]:
-    hop = RATE // FRAME_RATE
+def _to_edges(start: float, end: float, duration: float) -> tuple[float, float]:
+    return (
+        float(start) if start > LEAST_SILENCE else 0.0,
+        float(end) if end < duration - LEAST_SILENCE else duration,
+    )
+
+
+def active_span(times: np.ndarray, power: np.ndarray, duration: float) -> tuple[float, float]:
+    """The strongest stretch of activity in a power envelope, in seconds."""
+    best = max(_stretches(times, power, duration), key=lambda frames: np.sqrt(power[frames]).sum())
+    return _to_edges(times[best[0]], times[best[-1]], duration)
+
+
+def _is_voiced(signal: np.ndarray, level: np.ndarray, stretch: np.ndarray) -> bool:
+    loudest = stretch[level[stretch].argmax()]
+    frames = stretch[abs(stretch - loudest) < FRAME_RATE // 2]  # a second of speech has a vowel
+    part = signal[frames[0] * HOP : (frames[-1] + 1) * HOP]
+    products, amplitude = autocorrelation(np.pad(part, HOP), 70)
+    # A low rumble is like itself at short lags too, but only a period comes after a trough.
+    after_trough = np.minimum.accumulate(products, axis=1) < 0
+    periodic = (products * after_trough).max(axis=1) > VOICED_PERIODICITY
+    return bool((periodic & (amplitude > amplitude.max() / 10)).sum() >= VOICED_FRAMES)
+
+
+def _words(signal: np.ndarray, level: np.ndarray, stretches: list[np.ndarray]) -> list[np.ndarray]:
+    """The voiced stretches that stand out as the loudest of them does, in order of time."""
+    floor, words = np.percentile(level, 15), []
+    least = -np.inf
+    for stretch in sorted(stretches, key=lambda frames: -level[frames].max()):
+        peak = level[stretch].max()
+        if peak >= least and _is_voiced(signal, level, stretch):
+            least = max(least, peak - WEAKEST_WORD_DB, (peak + floor) / 2)
+            words.append(stretch)
+    return sorted(words, key=lambda frames: frames[0])
+
+
+def _whispered_words(level: np.ndarray, stretches: list[np.ndarray]) -> list[np.ndarray]:
+    lasting = [frames for frames in stretches if len(frames) >= SHORTEST_WHISPER] or stretches
+    least = max(level[frames].max() for frames in lasting) - WEAKEST_WORD_DB / 2
+    return [frames for frames in lasting if level[frames].max() >= least]
+
+
+def _spans(frames: np.ndarray) -> list[tuple[float, float]]:
+    edges = np.flatnonzero(np.diff(frames, prepend=False, append=False)) / FRAME_RATE
+    return [(start, end) for start, end in edges.reshape(-1, 2).tolist()]
+
+
+def find_speech(signal: np.ndarray) -> Speech:
+    """From the first word to the last, with any pauses between them."""
     filtered = apply_filter(signal, [high_pass(200, RATE)] * 2, ring=512)
-    power = np.square(frames_of(filtered, 2 * hop, hop)).mean(axis=1)
-    return active_span((np.arange(len(power)) + 0.5) / FRAME_RATE, power, len(signal) / RATE)
+    whole = np.square(frames_of(filtered, 2 * HOP, HOP)).mean(axis=1)
+    times, duration = (np.arange(len(whole)) + 0.5) / FRAME_RATE, len(signal) / RATE
+    foreign = tone_frames(signal)
+    power, tones = np.where(foreign, 0, whole), _spans(foreign)
+    stretches, level = _stretches(times, power, duration), decibels(power)
+    words = voiced = _words(signal, level, stretches) if power.any() else []
+    if not voiced:
+        lasting = level[level > np.median(level) + 2 * ABOVE_FLOOR_DB]
+        if foreign.any() and (len(lasting) < SHORTEST_WHISPER or power.max() < whole.max() / 1000):
+            return Speech(*active_span(times, whole, duration), 0, [], [], "tones")
+        words = _whispered_words(level, stretches)
+    first, last = words[0][0], words[-1][-1]
+    for frames in stretches:
+        if frames[-1] < first or frames[0] > last:
+            foreign[max(frames[0] - 1, 0) : frames[-1] + 2] = True
+    if power[foreign].max(initial=0) > power[~foreign].max():
+        # A loud click has set the threshold too high for the weak consonants.
+        again = _stretches(times, np.where(foreign, 0, whole), duration)
+        spoken = np.concatenate([own for own in again if own[-1] >= first and own[0] <= last])
+        first, last = spoken[0], spoken[-1]
+    pause = max((after[0] - before[-1] for before, after in pairwise(words)), default=0)
+    span = _to_edges(times[first], times[last], duration)
+    return Speech(
+        *span, float(pause / FRAME_RATE), _spans(foreign), tones, "voiced" if voiced else "unvoiced"
+    )

@@ -15,6 +15,7 @@ G712 = (
 )
 RUMBLE_HZ = 50
 MARGIN_DB = 15.9
+AFTERMATH = RATE // 2  # samples in which the envelope dies away and the hangover runs out
 SILENCE_DB = -85.0  # a 16-bit file's dither lies below this
 
 
@@ -58,4 +59,5 @@ def active_level(signal: np.ndarray, rate: int) -> float:
 
 
 def speech_level(signal: np.ndarray) -> float:
-    return active_level(telephone_band(signal), TELEPHONE_RATE)
+    """P.56's hangover counts in full, whether or not the recording ends first."""
+    return active_level(telephone_band(np.pad(signal, (0, AFTERMATH))), TELEPHONE_RATE)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from avf.audio.filters import decibels, fast_length
+from avf.audio.band import FULL_BAND, limit_band
+from avf.audio.filters import decibels
 from avf.audio.levels import SILENCE_DB, TELEPHONE_RATE, telephone_band
 from avf.audio.spectra import density
 from avf.errors import AvfError
@@ -11,15 +12,6 @@ from avf.rates import RATE
 SYNTHETIC_SAMPLES = 1 << 19  # 33 s
 SILENT_STRETCH = 0.2  # seconds
 SILENT_DROP_DB = 50
-
-
-def limit_band(signal: np.ndarray, band: float) -> np.ndarray:
-    if band >= RATE / 2:
-        return signal
-    length = fast_length(len(signal))
-    spectrum = np.fft.rfft(signal, length)
-    spectrum[np.fft.rfftfreq(length, 1 / RATE) > band] = 0
-    return np.fft.irfft(spectrum, length)[: len(signal)]
 
 
 def shaped_noise(power_density: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -49,7 +41,7 @@ def require_audible(name: str, samples: np.ndarray) -> None:
 class Noise:
     """A looped noise whose segments' levels are looked up rather than measured each time."""
 
-    def __init__(self, samples: np.ndarray, band: float = RATE / 2) -> None:
+    def __init__(self, samples: np.ndarray, band: float = FULL_BAND) -> None:
         self.samples = limit_band(samples[: len(samples) // 2 * 2], band)
         lead = 1024  # lets the filters settle across the loop's seam
         looped = np.take(self.samples, np.arange(-lead, len(self.samples) + lead), mode="wrap")

@@ -1,17 +1,11 @@
-"""Fundamental frequency by Boersma's (1993) autocorrelation method, every 10 ms.
-
-Only the band from the lowest pitch to about 1 kHz is used: rumble and hiss lie outside it.
-"""
+"""Fundamental frequency by Boersma's (1993) autocorrelation method, every 10 ms."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import soxr
 
-from avf.audio.filters import apply_filter, fast_length, frames_of, high_pass
-from avf.rates import FRAME_RATE, RATE
+from avf.audio.periodicity import WORK_RATE, autocorrelation
 
-WORK_RATE = 4000
 WIDE_RANGE = (60.0, 600.0)
 CANDIDATES = 6
 VOICING_THRESHOLD = 0.45
@@ -20,24 +14,6 @@ OCTAVE_COST = 0.02
 JUMP_COST = 0.35
 VOICING_COST = 0.14
 PitchRange = Sequence[float]
-
-
-def _autocorrelation(signal: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:
-    """(frames, lags in half samples), corrected for the window, and each frame's amplitude."""
-    low = soxr.resample(signal.astype(np.float32), RATE, WORK_RATE, "LQ")
-    low = apply_filter(low, [high_pass(max(floor, 80), WORK_RATE)] * 3, ring=256)
-    width = round(3 * WORK_RATE / floor)
-    taper = np.hanning(width + 2)[1:-1].astype(np.float32)
-    size, lags = fast_length(width + width // 3 + 2), 2 * width // 3 + 2
-    frames = frames_of(low, width, WORK_RATE // FRAME_RATE) * taper
-    spectrum = np.fft.rfft(np.vstack([frames, taper]), size)
-    frequencies = np.fft.rfftfreq(size, 1 / WORK_RATE)
-    cosines = np.cos(np.pi / WORK_RATE * np.outer(frequencies, np.arange(lags)))
-    cosines /= 1 + (frequencies[:, None] / 1100) ** 8
-    cosines[0] /= 2
-    products = (spectrum.real**2 + spectrum.imag**2) @ cosines.astype(np.float32)
-    normalised = products / (products[:, :1] + 1e-30)
-    return normalised[:-1] / normalised[-1], np.sqrt(products[:-1, 0])
 
 
 def _best_path(merit: np.ndarray, octaves: np.ndarray) -> np.ndarray:
@@ -60,7 +36,7 @@ def track_pitch(
 ) -> tuple[np.ndarray, np.ndarray]:
     """f0 in Hz (NaN where unvoiced), and the periodicity from 0 to 1."""
     floor, ceiling = limits
-    products, amplitude = _autocorrelation(signal, floor)
+    products, amplitude = autocorrelation(signal, floor)
     first = max(int(2 * WORK_RATE / ceiling), 1)
     before, middle, after = (
         products[:, first - 1 : -2],

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from avf.corpus.aligner import Aligner
-from avf.corpus.alignments import textgrid_text
 from avf.corpus.manifest import read_manifest
+from avf.corpus.textgrids import textgrid_text
 from avf.errors import AvfError
 from avf.files import write_new
 from avf.planning.clips import Clip, inspect_row
-from avf.planning.corpus import pronounce
+from avf.planning.corpus import spell_transcripts
 from avf.planning.facts import Facts
 from avf.steps.align import align
 from avf.steps.sound import decode
@@ -39,11 +39,9 @@ def align_manifest(manifest: Path, folder: Path, model: str | None, dictionary: 
         try:
             if row.transcript:
                 clips[row.id] = inspect_row(replace(row, alignment=None), facts, "cropped")
-                if not clips[row.id].transcript:
-                    raise AvfError("the transcript has no words")
         except AvfError as error:
             problems.append(f"{row.where}: {error}")
-    lexicon, unknown = pronounce(list(clips.values()), model, dictionary, "--dictionary")
+    lexicon, unknown = spell_transcripts(list(clips.values()), "--dictionary", model, dictionary)
     texts = {name: c.texts for name, c in clips.items() if c.texts and set(c.texts) <= set(lexicon)}
     requests = sound_requests([clips[name] for name in texts])
     written, progress = 0, Progress("rows")

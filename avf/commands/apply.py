@@ -31,7 +31,7 @@ def print_prominence(results: Path, clip: Path, output: Path | None, **words: An
     ratings = ProminenceDetector(results).rate(clip, **words)
     note_corpus(ratings.notes, {})
     if output:
-        from avf.corpus.alignments import textgrid_text
+        from avf.corpus.textgrids import textgrid_text
 
         tiers = {
             "words": [(w.start, w.end, w.word) for w in ratings.words],

@@ -1,27 +1,42 @@
-"""Word times from TextGrid, GRID `.align`, HTK `.lab` and CTM files, in seconds."""
+"""The words of an alignment file, in seconds, and which of them are a row's."""
 
-import math
 import re
-import shlex
 from bisect import bisect_right
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from praatio import textgrid
-from praatio.utilities import textgrid_io
-from praatio.utilities.errors import PraatioException
-
-from avf.corpus.words import Word, is_pause
+from avf.corpus.label_files import TICKS_PER_SECOND, read_align, read_ctm, read_htk
+from avf.corpus.textgrids import Interval, Tier, read_tiers
+from avf.corpus.words import TOLERANCE, Word, composed, is_spoken, word_key
 from avf.errors import AvfError
-from avf.files import read_text
 
-TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
-CHANNELS = {"A": "1", "B": "2"}
+WORD_TIERS = ("words", "word", "ort-mau", "ort")  # the last two are WebMAUS's
 SHORTEST_TYPICAL_WORD = 0.04
-DECLARED_SIZE = re.compile(r'"IntervalTier"\s+.*"\s+.*\d\s+.*\d\s+\D*(\d+)')
-Interval = tuple[float, float, str]
+ROUNDING = 0.011  # seconds by which words may overlap: times are often given to 10 ms
+# By recording (CTM) or speaker (TextGrid): the words, or what is wrong with them.
+Alignment = Mapping[str, list[Word] | str]
+
+
+def _words(path: Path, intervals: Sequence[Interval], vocabulary: Container[str]) -> list[Word]:
+    words: list[Word] = []
+    for start, end, text, line in intervals:
+        if not (is_spoken(text) or word_key(text) in vocabulary):
+            continue
+        if end < start:
+            raise AvfError(f"{path}:{line}: '{text}' ends before it starts")
+        if words and start < words[-1].end - ROUNDING:
+            raise AvfError(f"{path}:{line}: '{text}' overlaps the word before it")
+        start = max(start, words[-1].end) if words else start
+        words.append(Word(text, start, max(start, end), {}))
+    if words and (typical := median(w.end - w.start for w in words)) < SHORTEST_TYPICAL_WORD:
+        kind = path.suffix.lower()
+        raise AvfError(
+            f"{path}: a typical word lasts {typical:.2g} s, so the times are in the wrong "
+            f"unit; {kind} files count in 1/{TICKS_PER_SECOND.get(kind, 1):,} s"
+        )
+    return words
 
 
 def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Word]) -> list[int]:
@@ -29,8 +44,8 @@ def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Wor
     allowed = "01" if name == "prominence" else "0123"
     levels = [0] * len(words)
     starts = [word.start for word in words]
-    for start, end, text in intervals:
-        if is_pause(text):
+    for start, end, text, _ in intervals:
+        if text in ("_", "-", "#") or (not is_spoken(text) and re.search(r"\w|^$", text)):
             continue
         if text not in set(allowed):
             raise AvfError(
@@ -50,112 +65,105 @@ def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Wor
     return levels
 
 
-def _tiers(path: Path) -> list[textgrid.IntervalTier]:
-    """Praat saves UTF-16 when it must. A point becomes an interval of next to no length."""
-    data = path.read_bytes()
-    try:
-        text = data.decode(
-            "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
-        )
-        # praatio drops the last line of a short TextGrid unless it ends in a newline.
-        found = textgrid_io.parseTextgridStr(text + "\n", True)["tiers"]
-        sizes = [len(tier["entries"]) for tier in found if tier["class"] == "IntervalTier"]
-        if sizes != [int(size) for size in DECLARED_SIZE.findall(text)]:
-            raise ValueError("it is cut short, or a tier's size is wrong")
-        for tier in found:
-            tier["entries"] = [
-                entry if len(entry) == 3 else (entry[0], float(entry[0]) + 1e-6, entry[1])
-                for entry in tier["entries"]
-                if entry[-1].strip()
-            ]
-        return [textgrid.IntervalTier(t["name"], t["entries"], t["xmin"], t["xmax"]) for t in found]
-    except UnicodeError:
-        raise AvfError(f"{path}: the encoding is not UTF-8 or UTF-16; save it as UTF-8") from None
-    except (PraatioException, ValueError, IndexError, KeyError, AttributeError) as error:
-        raise AvfError(f"{path}: not a valid TextGrid: {' '.join(str(error).split())}") from None
-
-
-def _read_textgrid(path: Path) -> dict[str, list[Word]]:
-    tiers = _tiers(path)
-    by_owner: dict[str, list[Word]] = {}
-    marks: dict[str, dict[str, list[Interval]]] = {}
-    names = [tier.name.strip().lower() for tier in tiers]
-    for tier in tiers:
-        owner, _, name = tier.name.strip().rpartition(" - ")
-        if (
-            name.lower().startswith(("word", "prominence"))
-            and names.count(tier.name.strip().lower()) > 1
-        ):
-            raise AvfError(f"{path}: two tiers are named '{tier.name}'")
-        intervals = list(tier.entries)
-        if name.lower() in ("words", "word"):
-            by_owner[owner] = [Word(t, a, b, {}) for a, b, t in intervals if not is_pause(t)]
-        elif re.fullmatch(r"prominence([-_ ].+)?", name.lower()):
-            marks.setdefault(owner, {})[name.lower()] = intervals
-    if not by_owner:
-        raise AvfError(f"{path}: no interval tier 'words' among {', '.join(names)}")
-    for owner, words in by_owner.items():
-        for name, intervals in (marks.get("", {}) | marks.get(owner, {})).items():
-            for word, level in zip(words, _marks(path, name, intervals, words), strict=True):
+def _marked_words(path: Path, tiers: Mapping[str, Tier], vocabulary: Container[str]) -> list[Word]:
+    """From one speaker's tiers, by their names in lower case."""
+    word_tier = next(tiers[name] for name in WORD_TIERS if name in tiers)
+    words = _words(path, sorted(word_tier.intervals), vocabulary)
+    for name, tier in tiers.items():
+        if name not in WORD_TIERS:
+            for word, level in zip(words, _marks(path, name, tier.intervals, words), strict=True):
                 word.levels[name] = level
-    return by_owner
+    return words
 
 
-def _read_lines(path: Path, kind: str) -> dict[str, list[Word]]:
-    by_channel: dict[str, dict[str, list[Word]]] = {}
-    layout = "recording channel start duration word" if kind == ".ctm" else "start end word"
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        cells = line.split()
-        if not cells or line.lstrip().startswith((";;", "#")) or cells == ["."]:
-            continue
-        try:
-            owner, channel, *cells = cells if kind == ".ctm" else ["", "", *cells]
-            start, end = (float(cell) / TICKS_PER_SECOND[kind] for cell in cells[:2])
-            end += start if kind == ".ctm" else 0
-            text = shlex.split(" ".join(cells[2:]))[0] if cells[2][0] == '"' else cells[2]
-            if not 0 <= start <= end < math.inf:
-                raise ValueError
-        except (ValueError, IndexError):
-            raise AvfError(
-                f"{path}:{number}: expected '{layout}' with times in order, not '{line[:60]}'"
-            ) from None
-        words = by_channel.setdefault(owner, {}).setdefault(CHANNELS.get(channel, channel), [])
-        if is_pause(text):
-            continue
-        if words and start < words[-1].end - 0.011:  # CTM times are often rounded to 10 ms
-            raise AvfError(f"{path}:{number}: '{text}' overlaps the word before it")
-        start = max(start, words[-1].end) if words else start
-        words.append(Word(text, round(start, 7), round(max(start, end), 7), {}))
-    return {
-        f"{owner} channel {channel}" if len(own) > 1 else owner: words
-        for owner, own in by_channel.items()
-        for channel, words in own.items()
+def _textgrid_readers(
+    path: Path, vocabulary: Container[str]
+) -> dict[str, Callable[[], list[Word]]]:
+    tiers = read_tiers(path)
+    by_owner: dict[str, dict[str, Tier]] = {}
+    for tier in tiers:
+        owner, _, name = composed(tier.name).rpartition(" - ")
+        name = name.lower()
+        has_words = name in WORD_TIERS and not tier.has_points
+        if has_words or re.fullmatch(r"prominence([-_ ].+)?", name):
+            if name in by_owner.setdefault(owner, {}):
+                raise AvfError(f"{path}: two tiers are named '{tier.name}'")
+            by_owner[owner][name] = tier
+    shared = {name: tier for name, tier in by_owner.get("", {}).items() if name not in WORD_TIERS}
+    readers: dict[str, Callable[[], list[Word]]] = {
+        owner: partial(_marked_words, path, shared | own, vocabulary)
+        for owner, own in by_owner.items()
+        if own.keys() & set(WORD_TIERS)
     }
+    if not readers:
+        raise AvfError(f"{path}: no interval tier 'words' among {', '.join(t.name for t in tiers)}")
+    return readers
 
 
-def read_alignment(path: Path) -> dict[str, list[Word]]:
-    """The words of each recording (CTM) or speaker (TextGrid) that the file names."""
+def read_alignment(path: Path, vocabulary: Container[str] = ()) -> Alignment:
+    """A label in the `vocabulary` of word keys is a word, even if others use it for a pause."""
     kind = path.suffix.lower()
     if kind != ".textgrid" and kind not in TICKS_PER_SECOND:
         raise AvfError(f"{path}: an alignment is a .TextGrid, .align, .lab or .ctm file")
     if not path.is_file():
         raise AvfError(f"no such file: {path}")
-    by_owner = _read_textgrid(path) if kind == ".textgrid" else _read_lines(path, kind)
-    lengths = [word.end - word.start for words in by_owner.values() for word in words]
-    if not lengths:
+    if kind == ".textgrid":
+        readers = _textgrid_readers(path, vocabulary)
+    else:
+        read = read_htk if kind == ".lab" else read_align
+        labels = read_ctm(path) if kind == ".ctm" else {"": read(path)}
+        readers = {owner: partial(_words, path, own, vocabulary) for owner, own in labels.items()}
+    alignment: dict[str, list[Word] | str] = {}
+    for owner, reader in readers.items():
+        try:
+            alignment[owner] = reader()
+        except AvfError as error:  # only the rows that take these words are affected
+            alignment[owner] = str(error)
+    if not any(alignment.values()):
         raise AvfError(f"{path}: there are no words in it")
-    if median(lengths) < SHORTEST_TYPICAL_WORD:
+    return alignment
+
+
+def recording_of(owner: str) -> str:
+    return re.sub(r" channel \d+$", "", owner)
+
+
+def _owner(path: str, alignment: Alignment, names: Sequence[str], channel: int | None) -> str:
+    """The first of `names` that the file has or, if it has words for only one, that one."""
+    recordings = list(dict.fromkeys(map(recording_of, alignment)))
+    named = [name for name in map(composed, names) if name in recordings]
+    if not named and len(recordings) > 1:
         raise AvfError(
-            f"{path}: a typical word lasts {median(lengths):.2g} s, so the times are in the wrong "
-            f"unit; {kind} files count in 1/{TICKS_PER_SECOND.get(kind, 1):,} s"
+            f"{path}: has words for '{recordings[0]}' and others, but not for '{names[0]}'"
         )
-    return by_owner
+    recording = (named or recordings)[0]
+    owners = [owner for owner in alignment if recording_of(owner) == recording]
+    if channel and (own := f"{recording} channel {channel}") in owners:
+        return own
+    if channel and recording not in owners:
+        raise AvfError(f"{path}: has words for '{owners[0]}', but none for the row's {channel=}")
+    if len(owners) > 1:
+        raise AvfError(f"{path}: has words for '{owners[0]}' and another; give the row a channel")
+    return owners[0]
 
 
-def textgrid_text(tiers: Mapping[str, Sequence[Interval]], duration: float) -> str:
-    end = max([duration, *(interval[1] for tier in tiers.values() for interval in tier)])
-    common = {"class": "IntervalTier", "xmin": 0, "xmax": end}
-    listed = [common | {"name": name, "entries": list(own)} for name, own in tiers.items()]
-    return textgrid_io.getTextgridAsStr(
-        {"xmin": 0, "xmax": end, "tiers": listed}, "long_textgrid", True
-    )
+def select_words(
+    path: str,
+    alignment: Alignment,
+    names: Sequence[str],
+    start: float,
+    end: float,
+    channel: int | None = None,
+) -> list[Word]:
+    """The words from `start` to `end` of a row that goes by these `names`."""
+    own = alignment[_owner(path, alignment, names, channel)]
+    if isinstance(own, str):
+        raise AvfError(own)
+    words = [Word(*word) for word in own if start <= (word[1] + word[2]) / 2 < end]
+    clock = "word times count from the start of the whole recording"
+    if not words:
+        raise AvfError(f"{path}: no word lies between {start:g} and {end:g} s; {clock}")
+    for word in (words[0], words[-1]):
+        if word.start < start - TOLERANCE or word.end > end + TOLERANCE:
+            raise AvfError(f"{path}: the row's start or end cuts '{word.text}' in two; {clock}")
+    return words

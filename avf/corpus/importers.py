@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from avf.corpus.transcripts import without_notes
 from avf.errors import AvfError
 from avf.files import csv_text, read_text, write_new
 
@@ -109,15 +110,37 @@ def _pattern_regex(pattern: str, field: str) -> re.Pattern[str]:
     return re.compile("".join(parts), re.IGNORECASE)
 
 
+def _has_times(text: str) -> bool:
+    """The Montreal Forced Aligner's `.lab` files hold a transcript, which may be all digits."""
+    lines = [line.split() for line in text.splitlines() if line.strip()[:1] not in ("", "#", ";")]
+    timed = [cells for cells in lines if re.fullmatch(r"[\d.]+ [\d.]+ .+", " ".join(cells))]
+    if not timed or timed[0] != lines[0]:
+        return False
+    # No word ends within a millisecond, which HTK writes as 10000.
+    has_long_time = any(len(cells[1]) > 4 or "." in cells[1] for cells in timed)
+    return has_long_time or any(not cells[2].isdecimal() for cells in timed[1:])
+
+
+def _transcript(text: str, stem: str) -> str:
+    """The spoken words of a file that may also hold fields, an id or sample numbers."""
+    if field := re.search(r"^(?:Text|Transcript):(.*)", text, re.MULTILINE | re.IGNORECASE):
+        text = field[1]  # as in LRS2 and LRS3
+    words = without_notes(text).split()
+    if re.match(r"(0 \d{4,}|\d+ \d{5,}) \D", " ".join(words)):  # as in TIMIT
+        words = words[2:]
+    elif len(words) > 1 and words[0] == stem and re.search(r"\d[-_]|[-_]\d|[a-z]\d", stem):
+        words = words[1:]  # as in Kaldi and LibriSpeech
+    return " ".join(words)
+
+
 def _companions(path: Path, by_stem: dict[Path, dict[str, Path]]) -> dict[str, str | Path]:
     beside = by_stem[path.with_suffix("")]
     found: dict[str, str | Path] = {}
     for kind in (*ALIGNMENTS, ".txt"):
         if kind in beside:
             text = read_text(beside[kind]) if kind in (".lab", ".txt") else ""
-            # The Montreal Forced Aligner's .lab files hold a transcript, not times.
-            if kind == ".txt" or (kind == ".lab" and not re.match(r"\s*[\d.]+\s+[\d.]+\s", text)):
-                found.setdefault("transcript", " ".join(text.split()))
+            if kind == ".txt" or (kind == ".lab" and not _has_times(text)):
+                found.setdefault("transcript", _transcript(text, path.stem))
             else:
                 found.setdefault("alignment", beside[kind])
     return found

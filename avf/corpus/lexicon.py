@@ -1,8 +1,10 @@
 """Pronouncing dictionaries in the CMU format: a word, then its phones."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
+from avf.corpus.words import word_key
 from avf.files import read_text
 
 
@@ -13,18 +15,25 @@ def english_model_folder() -> Path:
     return Path(spec.origin).parent / "model" / "en-us"
 
 
+def _phones(text: str) -> str:
+    """Without CMUdict's comments, and the probabilities that Kaldi and MFA put first."""
+    return " ".join(re.sub(r"^(?:\d*\.\d+\s+)+|\s#\s.*", "", text).split())
+
+
 def read_lexicon(
     wanted: set[str], path: str | None = None, *, english: bool = True
 ) -> dict[str, list[str]]:
     """The pronunciations of the wanted words. Those in `path` replace the English ones."""
-    sources = [english_model_folder() / "cmudict-en-us.dict"] if english else []
+    english_file = [english_model_folder() / "cmudict-en-us.dict"] if english else []
     lexicon: dict[str, list[str]] = {}
-    for source in sources + ([Path(path)] if path else []):
+    for source in english_file + ([Path(path)] if path else []):
         entries: dict[str, list[str]] = {}
+        # The English dictionary is large, and has its words as keys already.
+        as_key = str if source in english_file else word_key
         for line in read_text(source).splitlines():
             cells = line.split(maxsplit=1)
-            if len(cells) == 2 and (word := cells[0].partition("(")[0].casefold()) in wanted:
-                entries.setdefault(word, []).append(" ".join(cells[1].split()))
+            if len(cells) == 2 and (word := as_key(cells[0].partition("(")[0])) in wanted:
+                entries.setdefault(word, []).append(_phones(cells[1]))
         lexicon |= entries
     return lexicon
 

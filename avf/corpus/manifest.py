@@ -5,25 +5,32 @@ import io
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
+from avf.corpus.words import composed
 from avf.errors import AvfError
 from avf.files import FORMULA_STARTS, read_text
 
 MAX_ROWS = 200_000
+MAX_BYTES = 200_000_000
 COLUMNS = (
     *("id", "speaker", "video", "audio", "audio_offset", "channel", "start", "end", "label"),
-    *("alignment", "transcript", "fold", "group", "landmarks", "landmark_time"),
+    *("alignment", "transcript", "fold", "group", "landmarks", "landmark_time", "audio_track"),
 )
 CHANNEL_NAMES = {"left": "1", "right": "2"}
+# Between tabs, a cell is quoted only if it ends with its closing quote.
+TAB_CELL = re.compile(r'(?<![^\t\n]) *(?:"(?:[^"\t]|"")*" *(?![^\t\n])|(?P<plain>"[^\t\n]*))')
 
 
 @dataclass
 class Row:
-    """Paths are absolute. Times are seconds on the recording's clock; channels count from 1."""
+    """Paths are absolute. Times are seconds on the recording's clock; channels and tracks count
+    from 1.
+    """
 
     id: str
     speaker: str = "unknown"
@@ -31,6 +38,7 @@ class Row:
     video: str | None = None
     audio: str | None = None
     audio_offset: float | None = None
+    audio_track: int | None = None
     channel: int | None = None
     start: float | None = None
     end: float | None = None
@@ -59,7 +67,13 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
+def _quoted(cell: re.Match[str]) -> str:
+    return '"' + cell["plain"].replace('"', '""') + '"' if cell["plain"] else cell[0]
+
+
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    if delimiter == "\t":
+        text = TAB_CELL.sub(_quoted, text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
@@ -105,35 +119,43 @@ def _row(cells: dict[str, str], folder: Path, delimiter: str, features: Sequence
     def number(column: str) -> float | None:
         return _number(column, cells[column], delimiter) if cells.get(column) else None
 
+    def name(column: str) -> str | None:
+        return composed(cells.get(column, "")) or None
+
+    def counted(column: str, names: Mapping[str, str]) -> int | None:
+        if not (text := cells.get(column, "").lower()):
+            return None
+        index = _number(column, names.get(text, text), delimiter)
+        if index < 1 or index % 1:
+            raise ValueError(f"{column} '{text}': use {', '.join([*names, 'a number from 1'])}")
+        return int(index)
+
     media = cells.get("video") or cells.get("audio")
     if not media:
         raise ValueError("neither video nor audio is given")
     if cells.get("speaker") == "":
         raise ValueError("the speaker is empty")
     row = Row(
-        id=cells.get("id", ""),
-        speaker=cells.get("speaker", Row.speaker),
+        id=name("id") or "",
+        speaker=name("speaker") or Row.speaker,
         video=file("video"),
         audio=file("audio"),
         audio_offset=number("audio_offset"),
+        audio_track=counted("audio_track", {}),
+        channel=counted("channel", CHANNEL_NAMES),
         start=number("start"),
         end=number("end"),
-        label=cells.get("label") or None,
+        label=name("label"),
         alignment=file("alignment"),
         transcript=cells.get("transcript") or None,
-        fold=cells.get("fold") or None,
-        group=cells.get("group") or None,
+        fold=name("fold"),
+        group=name("group"),
         landmark_time=number("landmark_time"),
-        features={name: path for name in features if (path := file(_column_name(name)))},
+        features={own: path for own in features if (path := file(_column_name(own)))},
     )
     if not row.id:
-        row.id = media.replace("\\", "/").removesuffix(PurePosixPath(media).suffix)
+        row.id = composed(media.replace("\\", "/").removesuffix(PurePosixPath(media).suffix))
         row.id += "" if row.start is None else f"@{row.start:.10g}"
-    if channel := cells.get("channel", "").lower():
-        index = _number("channel", CHANNEL_NAMES.get(channel, channel), delimiter)
-        if index < 1 or index % 1:
-            raise ValueError(f"channel '{channel}': use left, right or a number from 1")
-        row.channel = int(index)
     if cells.get("landmarks"):
         row.landmarks = [_number("landmarks", x, delimiter) for x in cells["landmarks"].split()]
     if (row.start or 0) < 0 or (row.end is not None and row.end <= (row.start or 0)):
@@ -148,11 +170,26 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
+def _require_table(path: Path) -> None:
+    """A recording or an archive named by mistake must not be read into memory."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        head = file.read(4096)
+    is_binary = b"\0" in head and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if is_binary or path.stat().st_size > MAX_BYTES:
+        raise AvfError(
+            f"{path}: not a manifest, which is a CSV file of at most {MAX_BYTES // 10**6} MB "
+            "that lists the recordings"
+        )
+
+
 def read_manifest(path: Path, features: Sequence[str] = ()) -> Manifest:
     """The good rows, sorted by id, and a problem for each bad one.
 
     `features` names the columns that hold paths of the user's own feature files.
     """
+    _require_table(path)
     text = read_text(path)
     try:
         header_line, names, delimiter = _find_header(path, text)

@@ -1,201 +1,184 @@
 """Decoding on one clock: seconds since the file's start, as its timestamps give them."""
 
+import heapq
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
 import soxr
-from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from avf.corpus import LONGEST_SIDE
+from avf.corpus.container import Container, opened
+from avf.corpus.probing import probe
 from avf.errors import ClipError
-from avf.files import file_digest
 from avf.rates import RATE
 
-MISSING_TAIL = 0.25  # seconds that a stream may fall short of its header
-# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8.
-ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__[:2]) < 19 else {}
+MOST_REORDERED = 8  # frames by which a timestamp may be out of place
+LONGEST_DECODER_DELAY = 0.25  # seconds
 Span = tuple[float, float]
 
 
-@dataclass
-class MediaInfo:
-    """What the header says. Zero stands for a missing stream."""
-
-    duration: float
-    rate: int = 0
-    channels: int = 0
-    width: int = 0
-    height: int = 0
-
-
-@contextmanager
-def _opened(path: str) -> Iterator[InputContainer]:
-    name = Path(path).name
-    try:
-        # Local files only: a playlist must not make FFmpeg open an address.
-        options = {"protocol_whitelist": "file"}
-        with av.open(str(Path(path).absolute()), options=options, **ANY_TAGS) as file:
-            for stream in (*file.streams.video, *file.streams.audio):
-                if stream.codec_context is None:
-                    raise ClipError(f"{name} uses a codec that cannot be decoded")
-                stream.codec_context.thread_count = 1
-            yield file
-    except MemoryError:
-        raise
-    except (av.FFmpegError, OSError) as error:
-        file_digest(Path(path))  # raises if the disk is at fault: that must not be remembered
-        raise ClipError(f"{name} is corrupt or not a media file: {error.strerror}") from None
-
-
-def _picture(file: InputContainer) -> av.VideoStream | None:
-    cover_art = av.stream.Disposition.attached_pic
-    return next((s for s in file.streams.video if not s.disposition & cover_art), None)
-
-
-def _origin(file: InputContainer) -> float:
-    return (file.start_time or 0) / av.time_base
-
-
-def _require_whole(file: InputContainer, stream: av.stream.Stream, reached: float) -> None:
-    promised = (file.duration or 0) / av.time_base - 1  # streams of one file may differ a little
-    if stream.duration and stream.time_base:
-        promised = float(((stream.start_time or 0) + stream.duration) * stream.time_base)
-        promised -= _origin(file)
-    # An MP3 without a length tag has only an estimate for its duration.
-    if reached < promised - MISSING_TAIL and file.format.name not in ("mp3", "aac"):
-        raise ClipError(
-            f"{Path(file.name).name} is truncated: {reached:.2f} of {promised:.2f} s can be read"
-        )
-
-
-def probe(path: str) -> MediaInfo:
-    with _opened(path) as file:
-        info = MediaInfo((file.duration or 0) / av.time_base)
-        if file.streams.audio:
-            info.rate, info.channels = file.streams.audio[0].rate, file.streams.audio[0].channels
-        if picture := _picture(file):
-            info.width, info.height = picture.width, picture.height
-        # Browsers record WebM without a length, and that of bare MP3 and AAC is a guess.
-        if not info.duration or file.format.name in ("mp3", "aac"):
-            ends = [((p.pts or 0) + (p.duration or 0)) * (p.time_base or 0) for p in file.demux()]
-            info.duration = float(max(ends, default=0)) - _origin(file)
-        if info.duration <= 0 or not (info.rate or info.width):
-            raise ClipError(f"{Path(path).name} is empty or corrupt")
-        if file.format.name == "wav":
-            with open(path, "rb") as raw:
-                promised = int.from_bytes(raw.read(8)[4:], "little")
-            # Programs that write to a pipe put a huge number in place of the size.
-            if Path(path).stat().st_size + 64 < promised < 0x7FFF0000:
-                raise ClipError(f"{Path(path).name} is truncated")
-    return info
-
-
-def is_damaged(path: str) -> bool:
-    """Whether the data breaks off, for formats whose header does not promise a length."""
-    try:
-        with _opened(path) as file:
-            packets = file.demux(*file.streams.video, *file.streams.audio)
-            return any(getattr(part, "is_corrupt", 0) for p in packets for part in (p, *p.decode()))
-    except ClipError:
-        return True
-
-
-def _sound_chunks(file: InputContainer, channel: int | None) -> Iterator[tuple[int, np.ndarray]]:
-    """Mono chunks, each with the index of its first sample."""
-    stream = file.streams.audio[0]
-    rate, origin, position = stream.rate, _origin(file), None
-    to_float = av.AudioResampler(format="fltp")
-    for frame in file.decode(stream):
-        if frame.rate != rate:
-            raise ClipError(f"{Path(file.name).name} changes its sample rate midway")
-        stamped = (position or 0) if frame.time is None else round((frame.time - origin) * rate)
+def _sound_chunks(container: Container, channel: int | None) -> Iterator[tuple[int, np.ndarray]]:
+    """(channels, samples) at the track's own rate, each with the index of its first sample."""
+    assert container.sound
+    rate, channels, position = container.sound.rate, container.sound.channels, None
+    form = None
+    for frame in container.frames(container.sound):
+        if frame.rate != rate:  # the timestamps that FFmpeg gives are wrong from here on
+            raise ClipError(f"{container.name} changes its sample rate midway")
+        if (frame.format.name, frame.layout.name) != form:
+            form = frame.format.name, frame.layout.name
+            to_float = av.AudioResampler(format="fltp")
+        time = frame.time
+        stamped = (position or 0) if time is None else round((time - container.origin) * rate)
         # Timestamps are coarser than samples, so only a real gap moves the position.
         if position is None or abs(stamped - position) > 0.02 * rate:
             position = stamped
         for converted in to_float.resample(frame):
             planes = converted.to_ndarray()
-            yield position, planes[channel - 1] if channel else planes.sum(0) / len(planes)
+            if channel and channel <= len(planes):
+                planes = planes[channel - 1 : channel]
+            elif channel or len(planes) != channels:  # a broadcast may change its layout midway
+                planes = planes.mean(axis=0, keepdims=True)
+            yield position, planes
             position += converted.samples
-    _require_whole(file, stream, (position or 0) / rate)
+
+
+def _mono(planes: np.ndarray) -> np.ndarray:
+    """The mean of (channels, samples) or, where the channels cancel, the loudest of them."""
+    if len(planes) == 1:
+        return planes[0]
+    slopes = np.diff(planes)  # hum and rumble may be in phase where the speech is not
+    energies = np.einsum("cs,cs->c", slopes, slopes)
+    together = slopes.sum(axis=0)
+    if together @ together < energies.sum() / 2:
+        return planes[energies.argmax()]
+    return planes.mean(axis=0)
+
+
+def _finished(planes: np.ndarray, rate: int) -> np.ndarray:
+    """Mono samples at `RATE` without DC, from (channels, samples) with NaN for no sound."""
+    covered = np.isfinite(planes).all(axis=0)
+    planes[:, ~covered] = 0
+    samples = _mono(planes)
+    if covered.any():
+        samples[covered] -= samples[covered].mean()
+    return samples if rate == RATE else soxr.resample(samples, rate, RATE)
 
 
 def read_sound(
-    path: str, spans: Sequence[Span], channel: int | None = None
+    path: str, spans: Sequence[Span], channel: int | None = None, track: int | None = None
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Decode once and yield (span index, samples at `RATE` without DC) as each span ends.
 
     Parts of a span that the sound track does not cover are silence.
     """
-    with _opened(path) as file:
-        if not file.streams.audio:
-            raise ClipError(f"{Path(path).name} has no sound")
-        rate = file.streams.audio[0].rate
+    with opened(path, track) as container:
+        if not container.sound:
+            raise ClipError(f"{container.name} has no sound")
+        rate, channels = container.sound.rate, 1 if channel else container.sound.channels
         edges = [(round(start * rate), round(end * rate)) for start, end in spans]
         waiting = sorted(range(len(spans)), key=lambda i: edges[i], reverse=True)
         active: dict[int, np.ndarray] = {}
 
-        def finished(index: int) -> tuple[int, np.ndarray]:
-            samples = active.pop(index, np.full(edges[index][1] - edges[index][0], np.nan, "f4"))
-            if (covered := np.isfinite(samples)).any():
-                samples -= samples[covered].mean()
-            samples[~covered] = 0
-            return index, samples if rate == RATE else soxr.resample(samples, rate, RATE)
+        def unheard(index: int) -> np.ndarray:
+            start, end = edges[index]
+            return np.full((channels, end - start), np.nan, np.float32)
 
-        for first, chunk in _sound_chunks(file, channel):
-            last = first + len(chunk)
+        for first, chunk in _sound_chunks(container, channel):
+            last = first + chunk.shape[1]
             while waiting and edges[waiting[-1]][0] < last:
                 index = waiting.pop()
-                active[index] = np.full(edges[index][1] - edges[index][0], np.nan, np.float32)
+                active[index] = unheard(index)
             for index in list(active):
                 start, end = edges[index]
                 low, high = max(start, first), min(end, last)
                 if low < high:
-                    active[index][low - start : high - start] = chunk[low - first : high - first]
+                    part = chunk[:, low - first : high - first]
+                    active[index][:, low - start : high - start] = part
                 if end <= last:
-                    yield finished(index)
+                    yield index, _finished(active.pop(index), rate)
             if not waiting and not active:
                 return
-        yield from map(finished, [*active, *waiting])
+        yield from ((index, _finished(planes, rate)) for index, planes in active.items())
+        yield from ((index, _finished(unheard(index), rate)) for index in waiting)
 
 
 def read_all_sound(path: str) -> np.ndarray:
     return next(read_sound(path, [(0, probe(path).duration)]))[1]
 
 
+def _upright(grey: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
+    """Turn and mirror a stored picture as its display matrix says."""
+    stored = frame.side_data.get("DISPLAYMATRIX")
+    if stored is None:
+        return grey
+    # The pixel at (x, y) is shown at (ax + cy, bx + dy).
+    a, b, _, c, d = np.frombuffer(stored, np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        grey, a, d = grey.T, c, b
+    return grey[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+
+
+def _stamped_pictures(container: Container) -> Iterator[tuple[float, np.ndarray, bool]]:
+    """Each frame's own timestamp in seconds, its upright picture, and whether it is damaged."""
+    track = container.picture
+    assert track
+    shrink = min(1.0, LONGEST_SIDE / max(track.width, track.height, 1))
+    aspect = float(track.sample_aspect_ratio or 1)
+    stretch = aspect if abs(aspect - 1) > 0.15 else 1  # anamorphic video
+    size = round(track.width * shrink * stretch), round(track.height * shrink)
+    scaler, origin = VideoReformatter(), container.origin
+    step, unit = 1 / float(track.average_rate or 25), float(track.time_base or 0)
+    latest = -step
+    for number, frame in enumerate(container.frames(track)):
+        ticks = frame.dts if frame.pts is None else frame.pts
+        time = latest + step if ticks is None else ticks * unit - origin
+        if number == 0 and container.file.format.name == "avi" and time < LONGEST_DECODER_DELAY:
+            # AVI only counts packets, so B-frames would make the picture lag the sound.
+            origin, time = origin + time, 0.0
+        latest = max(latest, time)
+        # Most video is yuv420p already, and then its brightness plane comes for free.
+        luma = scaler.reformat(frame, *size, "yuv420p", interpolation="AREA", threads=1).planes[0]
+        grey = np.frombuffer(memoryview(luma), np.uint8).reshape(-1, luma.line_size)
+        yield time, _upright(grey[:, : luma.width], frame).copy(), frame.is_corrupt
+
+
+def _in_time_order(
+    pictures: Iterator[tuple[float, np.ndarray, bool]],
+) -> Iterator[tuple[float, np.ndarray, bool]]:
+    """A decoder gives pictures in the right order, even where their timestamps are mixed up."""
+    times: list[float] = []
+    held: deque[tuple[np.ndarray, bool]] = deque()
+    for time, grey, is_damaged in pictures:
+        heapq.heappush(times, time)
+        held.append((grey, is_damaged))
+        if len(held) > MOST_REORDERED:
+            yield heapq.heappop(times), *held.popleft()
+    while held:
+        yield heapq.heappop(times), *held.popleft()
+
+
 def read_frames(
     path: str, until: float = math.inf, damaged: list[float] | None = None
 ) -> Iterator[tuple[float, np.ndarray]]:
     """Yield (time, upright grey frame) in order, and add damaged frames' times to `damaged`."""
-    with _opened(path) as file:
-        stream = _picture(file)
-        if stream is None:
-            raise ClipError(f"{Path(path).name} has no picture")
-        shrink = min(1.0, LONGEST_SIDE / max(stream.width, stream.height, 1))
-        aspect = float(stream.sample_aspect_ratio or 1)
-        stretch = aspect if abs(aspect - 1) > 0.15 else 1  # anamorphic video
-        size = round(stream.width * shrink * stretch), round(stream.height * shrink)
-        scaler = VideoReformatter()
-        origin, previous, reached = _origin(file), -math.inf, 0.0
-        step = 1 / float(stream.average_rate or 25)
-        for count, frame in enumerate(file.decode(stream), 1):
-            time = (count - 1) * step if frame.pts is None else frame.time - origin
-            if frame.is_corrupt and damaged is not None:
+    with opened(path) as container:
+        if container.picture is None:
+            raise ClipError(f"{container.name} has no picture")
+        previous = -math.inf
+        for time, grey, is_damaged in _in_time_order(_stamped_pictures(container)):
+            if time < previous - 1e-4:
+                raise ClipError(
+                    f"{container.name} is corrupt: its clock goes back at {previous:g} s"
+                )
+            if is_damaged and damaged is not None:
                 damaged.append(time)
             if time > until:
                 return
             if time > previous + 1e-4:
-                # Most video is yuv420p already, and then its brightness plane comes for free.
-                luma = scaler.reformat(frame, *size, "yuv420p", interpolation="AREA", threads=1)
-                plane = luma.planes[0]
-                grey = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)
-                yield time, np.rot90(grey[:, : plane.width], round(frame.rotation / 90)).copy()
+                yield time, grey
                 previous = time
-            reached = time + max(step, float((frame.duration or 0) * (stream.time_base or 0)))
-        _require_whole(file, stream, reached)

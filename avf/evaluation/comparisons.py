@@ -1,6 +1,7 @@
 """Tables that compare methods on the same items and noise. Rates are in percent.
 
-Each method's `replicates` are its error as (conditions, resamples), the data's own first.
+Each method's `replicates` are its error as (conditions, resamples), the data's own first. A method
+that cannot hear noise has only the first condition, which is clean speech.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,13 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from avf.evaluation.intervals import interval, rate_interval, relative_reduction, snr_gain
+from avf.evaluation.intervals import (
+    difference_interval,
+    rate_interval,
+    reduction_interval,
+    snr_gain,
+)
+from avf.evaluation.resampling import Resampling
 
 Condition = tuple[str, float]
 BOUNDS = ["ci_low", "ci_high"]
@@ -41,32 +48,34 @@ def _gains(
 def compare(
     replicates: Mapping[str, np.ndarray],
     conditions: Sequence[Condition],
+    resampling: Resampling,
     *,
     items: int,
-    jackknife: bool,
     audio: str | None,
 ) -> dict[str, pd.DataFrame]:
     """Means, reductions of the mean, differences per condition, and gains over `audio`."""
-    means = {method: own.mean(axis=0) for method, own in replicates.items()}
-    pairs = list(permutations(replicates, 2))
+    complete = {name: own for name, own in replicates.items() if len(own) == len(conditions)}
     summary = [
-        (m, *percent(rate_interval(own, items, jackknife=jackknife))) for m, own in means.items()
+        (name, *percent(rate_interval(own.mean(axis=0), resampling, items)))
+        for name, own in complete.items()
     ]
-    reductions = [
-        (a, b, *percent(relative_reduction(means[a], means[b], jackknife=jackknife)))
-        for a, b in pairs
-    ]
-    differences = [
-        (a, b, *condition, *percent(interval(difference, jackknife=jackknife)))
-        for a, b in pairs
-        for condition, difference in zip(conditions, replicates[a] - replicates[b], strict=True)
-    ]
+    reductions, differences = [], []
+    for pair in permutations(replicates, 2):
+        shared = min(len(replicates[name]) for name in pair)
+        ours, theirs = (replicates[name][:shared] for name in pair)
+        reduction = reduction_interval(ours.mean(axis=0), theirs.mean(axis=0), resampling, items)
+        reductions.append((*pair, *percent(reduction), shared))
+        for condition, first, second in zip(conditions, ours, theirs, strict=False):
+            difference = difference_interval(first, second, resampling, items)
+            differences.append((*pair, *condition, *percent(difference)))
     keys = ["method", "baseline", "noise", "snr"]
     return {
         "means": pd.DataFrame(summary, columns=["method", "mean", *BOUNDS]),
-        "comparisons": pd.DataFrame(reductions, columns=[*keys[:2], "reduction", *BOUNDS]),
+        "comparisons": pd.DataFrame(
+            reductions, columns=[*keys[:2], "reduction", *BOUNDS, "conditions"]
+        ),
         "differences": pd.DataFrame(differences, columns=[*keys, "difference", *BOUNDS]),
         "snr_gain": pd.DataFrame(
-            _gains(replicates, conditions, audio), columns=[*keys, "gain_db", "at_least"]
+            _gains(complete, conditions, audio), columns=[*keys, "gain_db", "at_least"]
         ),
     }

@@ -3,14 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from avf.corpus import LONGEST_SIDE
+from avf.corpus.alignments import recording_of, select_words
 from avf.corpus.manifest import Row
-from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, select_words, spoken_words
+from avf.corpus.repeats import shared_words
+from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, composed
 from avf.errors import AvfError, ClipError
 from avf.planning.facts import Facts
 from avf.planning.jobs import Source
@@ -31,7 +33,8 @@ class Clip:
     rate: int
     shrink: float
     words: list[Word] | None = None
-    transcript: list[str] | None = None
+    transcript: list[str] | None = None  # as the aligner gets it
+    ends: dict[str, float] = field(default_factory=dict)  # of each modality's track, from `start`
 
     @property
     def modalities(self) -> set[str]:
@@ -39,13 +42,39 @@ class Clip:
         return {name for name, file in present.items() if file}
 
     @property
+    def recording(self) -> str | None:
+        """The same for all clips whose sound is one channel of one content."""
+        if not self.sound:
+            return None
+        return f"{self.sound.digest} {self.row.audio_track} {self.row.channel}"
+
+    @property
+    def sources(self) -> tuple[object, ...]:
+        return self.recording, self.video and self.video.digest, self.row.features
+
+    @property
+    def sound_start(self) -> float:
+        """On the clock of the file with the sound."""
+        return self.start - (self.row.audio_offset or 0)
+
+    def ends_early(self, modality: str) -> bool:
+        """Whether the sound or the picture stops before the last word does."""
+        spoken_until = self.words[-1].end if self.words else 0
+        return self.ends.get(modality, math.inf) < spoken_until - LENGTH_MISMATCH
+
+    @property
     def texts(self) -> list[str]:
         return [word.text for word in self.words] if self.words else self.transcript or []
 
     def for_sound(self) -> dict[str, Any]:
-        offset = self.row.audio_offset or 0
-        span = [self.start - offset, self.end - offset]
-        return {"id": self.row.id, "file": self.sound, "channel": self.row.channel, "span": span}
+        return {
+            "id": self.row.id,
+            "file": self.sound,
+            "track": self.row.audio_track,
+            "channel": self.row.channel,
+            "rate": self.rate,
+            "span": [self.sound_start, self.end - (self.row.audio_offset or 0)],
+        }
 
     def for_track(self) -> dict[str, Any]:
         row = self.row
@@ -65,6 +94,9 @@ class Clip:
             "start": self.start,
             "duration": duration,
             "words": words,
+            "file": Path(self.row.sound_file).name,
+            "recording": self.recording,
+            "sound_start": self.sound_start,
             **more,
         }
 
@@ -93,14 +125,21 @@ def _require_landmarks(row: Row, framing: str, side: int) -> None:
             )
 
 
-def inspect_row(row: Row, facts: Facts, framing: str, known: Container[str] = ()) -> Clip:
+def inspect_row(
+    row: Row, facts: Facts, framing: str, known: Container[str] = (), odd_words: Sequence[str] = ()
+) -> Clip:
     """Raises `ClipError` for a clip to leave out, and `AvfError` for a mistake to mend.
 
     `known` holds the manifest's speakers, ids and file names, to tell another row's alignment by.
+    `odd_words` are the vocabulary's words that look like pauses.
     """
     for path in filter(None, (row.video, row.audio, row.alignment, *row.features.values())):
         facts.source(path)
     heard = facts.get("media", row.sound_file)
+    if row.audio_track:
+        if row.audio_track > (tracks := heard["audio_tracks"]):
+            raise AvfError(f"audio_track {row.audio_track}, but the file has only {tracks}")
+        heard = facts.get("media", row.sound_file, row.audio_track)
     seen = facts.get("media", row.video) if row.video else heard
     side, duration = max(seen["width"], seen["height"]), seen["duration"]
     if row.video and not side:
@@ -127,15 +166,19 @@ def inspect_row(row: Row, facts: Facts, framing: str, known: Container[str] = ()
     sound = facts.source(row.sound_file) if heard["rate"] else None
     video = facts.source(row.video) if row.video else None
     clip = Clip(row, start, end, sound, video, heard["rate"], min(1, LONGEST_SIDE / max(side, 1)))
+    clip.ends = {
+        "audio": heard["sound_end"] - clip.sound_start,
+        "video": seen["picture_end"] - start,
+    }
     if row.alignment:
-        stored = facts.get("alignment", row.alignment)
-        by_owner = {owner: [Word(*word) for word in own] for owner, own in stored.items()}
-        names = [row.id, *(Path(file).stem for file in media if file), row.speaker]
-        if (owner := next(iter(by_owner))) in known and not set(names) & set(by_owner):
-            raise AvfError(f"{row.alignment}: has words for '{owner}', but not for '{row.id}'")
-        if row.channel:
-            names = [f"{name} channel {row.channel}" for name in names] + names
-        words = select_words(row.alignment, by_owner, names, start, row.end or math.inf)
+        alignment = facts.get("alignment", row.alignment, *odd_words)
+        names = [row.id, *(composed(Path(file).stem) for file in media if file), row.speaker]
+        owners = list(map(recording_of, alignment))
+        if owners[0] in known and not set(names) & set(owners):
+            raise AvfError(f"{row.alignment}: has words for '{owners[0]}', but not for '{row.id}'")
+        words = select_words(
+            row.alignment, alignment, names, start, row.end or math.inf, row.channel
+        )
         if words[-1].end > duration + TOLERANCE:
             past = f"'{words[-1].text}' ends at {words[-1].end:g} s, past the recording's end"
             advice = f"({duration:.2f} s); are the times in the wrong unit, or another clip's?"
@@ -143,8 +186,6 @@ def inspect_row(row: Row, facts: Facts, framing: str, known: Container[str] = ()
         clip.words = [
             w._replace(start=round(w.start - start, 6), end=round(w.end - start, 6)) for w in words
         ]
-    elif row.transcript:
-        clip.transcript = spoken_words(row.transcript)
     if row.audio_offset is not None:
         first, last = row.audio_offset - start, row.audio_offset + heard["duration"] - start
         for word in clip.words or ():
@@ -153,27 +194,57 @@ def inspect_row(row: Row, facts: Facts, framing: str, known: Container[str] = ()
     return clip
 
 
-def repeated_recordings(clips: Sequence[Clip]) -> Iterator[str]:
-    """The same stretch of the same content under two ids would sit on both sides of a split."""
-    by_content: dict[tuple[str, object], list[Clip]] = defaultdict(list)
+def _by_content(clips: Sequence[Clip]) -> Iterator[list[tuple[float, Clip]]]:
+    """The clips of each recording, with their starts on its clock, in order of time."""
+    by_content: dict[object, list[tuple[float, Clip]]] = defaultdict(list)
     for clip in clips:
         row = clip.row
         if clip.sound:
-            by_content[clip.sound.digest, row.channel].append(clip)
+            by_content[clip.recording].append((clip.sound_start, clip))
         if clip.video and (row.audio or not clip.sound):
             # Two speakers may share a picture, each with a microphone or with landmarks.
             whose = (row.speaker if row.audio else "", str(row.landmarks))
-            by_content[clip.video.digest, whose].append(clip)
+            by_content[clip.video.digest, whose].append((clip.start, clip))
     for own in by_content.values():
-        own.sort(key=lambda clip: clip.start)
-        for first, second in pairwise(own):
-            shorter = min(first.end - first.start, second.end - second.start)
-            together = first.row.group and first.row.group == second.row.group
-            if min(first.end, second.end) - second.start > shorter / 2 and not together:
-                yield (
-                    f"{second.row.where}: the same recording as '{first.row.id}' "
-                    f"({first.row.where})"
+        if len(own) > 1:
+            yield sorted(own, key=lambda pair: pair[0])
+
+
+def _in_one_group(first: Clip, second: Clip) -> bool:
+    return first.row.group is not None and first.row.group == second.row.group
+
+
+def repeated_speech(clips: Sequence[Clip]) -> tuple[list[str], dict[str, str]]:
+    """Problems for speech that would sit on both sides of a split, and rows to leave out.
+
+    A group stays on one side, so there a row is left out only if it would count a word twice.
+    """
+    problems: dict[str, str] = {}
+    left_out: dict[str, str] = {}
+    for own in _by_content(clips):
+        for (first_start, first), (second_start, second) in pairwise(own):
+            lengths = first.end - first.start, second.end - second.start
+            overlap = min(first_start + lengths[0] - second_start, lengths[1])
+            if overlap > min(lengths) / 2 and not _in_one_group(first, second):
+                problems[second.row.where] = (
+                    f"the same recording as '{first.row.id}' ({first.row.where})"
                 )
+        by_id = {clip.row.id: clip for _, clip in own}
+        spoken = {
+            clip.row.id: [
+                Word(w.text, start + w.start, start + w.end, {}) for w in clip.words or ()
+            ]
+            for start, clip in own
+        }
+        for first_id, second_id, word in shared_words(spoken):
+            first, second = by_id[first_id], by_id[second_id]
+            shared = f"'{word.text}' at {word.start:.1f} s is also in '{first_id}'"
+            if not _in_one_group(first, second):
+                advice = "move start and end so that each word is in one row"
+                problems.setdefault(second.row.where, f"{shared} ({first.row.where}); {advice}")
+            elif first.sources == second.sources and first_id not in left_out:
+                left_out[second_id] = shared
+    return [f"{where}: {problem}" for where, problem in problems.items()], left_out
 
 
 def misfiled_alignments(rows: Sequence[Row]) -> Iterator[tuple[str, bool]]:

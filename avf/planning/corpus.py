@@ -9,13 +9,14 @@ from typing import Any
 from avf.config import Study
 from avf.config_file import ConfigFile
 from avf.corpus.exclusions import require_few_faults
-from avf.corpus.lexicon import read_lexicon, unknown_word_advice
+from avf.corpus.lexicon import unknown_word_advice
 from avf.corpus.manifest import Row, read_manifest
+from avf.corpus.transcripts import Speller
+from avf.corpus.words import composed, is_spoken, word_key
 from avf.errors import AvfError, ClipError, suggestion
 from avf.evaluation.splits import deal, linked_units
-from avf.planning.clips import Clip, inspect_row, misfiled_alignments, repeated_recordings
+from avf.planning.clips import Clip, inspect_row, misfiled_alignments, repeated_speech
 from avf.planning.facts import Facts
-from avf.rates import RATE
 
 NEVER_TESTED = "train"
 
@@ -32,6 +33,7 @@ class Corpus:
     readable: list[Clip] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
+    clean_only: list[str] = field(default_factory=list)  # methods that cannot hear noise
     available: set[str] = field(default_factory=set)
     needs: set[str] = field(default_factory=set)
     lexicon: dict[str, list[str]] = field(default_factory=dict)
@@ -65,11 +67,6 @@ def by_speaker(clips: Sequence[Clip]) -> dict[str, list[Clip]]:
     for clip in clips:
         grouped[clip.row.speaker].append(clip)
     return dict(sorted(grouped.items()))
-
-
-def band_of(clips: Sequence[Clip]) -> float:
-    """The highest frequency that all the clips' sound holds."""
-    return min([RATE, *(clip.rate for clip in clips if clip.rate)]) / 2
 
 
 def hours(clips: Sequence[Clip]) -> float:
@@ -108,8 +105,25 @@ def _choose_methods(corpus: Corpus) -> None:
     for clip in corpus.readable:
         if missing := sorted((corpus.needs | set(study.features)) - clip.modalities):
             corpus.left_out[clip.row.id] = f"has no {missing[0]}, which the methods need"
-        else:
+        elif short := [modality for modality in sorted(corpus.needs) if clip.ends_early(modality)]:
+            corpus.faults[clip.row.id] = f"its {short[0]} ends before its last word"
+        elif clip.row.id not in corpus.left_out:
             corpus.clips.append(clip)
+
+
+def _find_clean_only(corpus: Corpus) -> None:
+    """Stored features stay the same in noise, which is right only if they are of the picture."""
+    study, table = corpus.study, corpus.study.method_table()
+    for name, settings in study.features.items():
+        methods = [method for method in corpus.methods if table[method].feature == name]
+        if settings.modality != "video" and methods:
+            corpus.clean_only += methods
+            if study.noises and study.snrs:
+                advice = "; if they are of the picture alone, give them 'modality: video'"
+                corpus.notes.append(
+                    f"the stored features '{name}' cannot hear noise, so their methods are tested "
+                    f"on clean speech only{'' if settings.modality else advice}"
+                )
 
 
 def _check_own_features(corpus: Corpus) -> None:
@@ -151,9 +165,14 @@ def open_corpus(name: str, manifest: Path, file: ConfigFile, facts: Facts) -> Co
         corpus.rows = len(rows)
         facts.read_ahead(file for row in rows for file in (row.video, row.audio) if file)
         known = {own for row in rows for own in (row.id, row.speaker, Path(row.sound_file).stem)}
+        known = set(map(composed, known))
+        vocabulary = getattr(corpus.study, "vocabulary", None) or ()
+        odd_words = [word_key(word) for word in vocabulary if not is_spoken(word)]
         for row in rows:
             try:
-                corpus.readable.append(inspect_row(row, facts, corpus.study.framing, known))
+                corpus.readable.append(
+                    inspect_row(row, facts, corpus.study.framing, known, odd_words)
+                )
             except ClipError as error:
                 corpus.faults[row.id] = str(error)
             except AvfError as error:
@@ -162,27 +181,42 @@ def open_corpus(name: str, manifest: Path, file: ConfigFile, facts: Facts) -> Co
     except AvfError as error:
         corpus.problems += error.problems
     if corpus.readable:
-        corpus.problems += repeated_recordings(corpus.readable)
+        problems, corpus.left_out = repeated_speech(corpus.readable)
+        corpus.problems += problems
         _choose_methods(corpus)
+        _find_clean_only(corpus)
         _check_own_features(corpus)
     return corpus
 
 
-def pronounce(
-    clips: Sequence[Clip], model: str | None, dictionary: str | None, option: str
+def spell_transcripts(
+    clips: Sequence[Clip],
+    option: str,
+    model: str | None,
+    dictionary: str | None,
+    vocabulary: Sequence[str] = (),
 ) -> tuple[dict[str, list[str]], list[str]]:
-    """The lexicon for the clips' transcripts, and a problem for each word that it lacks."""
-    first_use = {word: clip for clip in reversed(clips) for word in clip.transcript or ()}
-    lexicon = read_lexicon(set(first_use), dictionary, english=not model) if first_use else {}
-    return lexicon, [
-        f"{clip.row.where}: {unknown_word_advice(word, option)}"
-        for word, clip in sorted(first_use.items())
-        if word not in lexicon
-    ] + [
-        f"{c.row.where}: a transcript needs sound to be aligned to"
-        for c in clips
-        if c.transcript and not c.sound
-    ]
+    """Give the clips without word times their `transcript`. Returns the lexicon and problems."""
+    typed = [(clip, text) for clip in clips if not clip.words and (text := clip.row.transcript)]
+    if not typed:
+        return {}, []
+    texts = (text for _, text in typed)
+    speller = Speller(texts, vocabulary, dictionary, english=not model)
+    problems: list[str] = []
+    unknown: set[str] = set()
+    for clip, text in typed:
+        try:
+            clip.transcript = speller.words(text)
+            if not clip.transcript:
+                raise AvfError("the transcript has no words")
+            if not clip.sound:
+                raise AvfError("a transcript needs sound to be aligned to")
+        except AvfError as error:
+            problems.append(f"{clip.row.where}: {error}")
+        for word in sorted(set(clip.transcript or ()) - speller.lexicon.keys() - unknown):
+            unknown.add(word)
+            problems.append(f"{clip.row.where}: {unknown_word_advice(word, option)}")
+    return speller.lexicon, problems
 
 
 def assign_units(corpus: Corpus) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from avf.corpus.words import Word
+from avf.corpus.alignments import Alignment, read_alignment
 from avf.errors import AvfError, ClipError
 from avf.files import file_digest, write_text
 from avf.planning.code import code_digest
@@ -20,22 +20,20 @@ MAX_NOISE_SECONDS = 3600
 # The readers import their libraries when called: a run with nothing new needs none of them.
 
 
-def _media(path: str) -> dict[str, Any]:
-    from avf.corpus.media import probe
+def _media(path: str, audio_track: int | None = None) -> dict[str, Any]:
+    from avf.corpus.probing import probe
 
-    return vars(probe(path))
+    return vars(probe(path, audio_track))
 
 
 def _damaged(path: str) -> bool:
-    from avf.corpus.media import is_damaged
+    from avf.corpus.probing import is_damaged
 
     return is_damaged(path)
 
 
-def _alignment(path: str) -> dict[str, list[Word]]:
-    from avf.corpus.alignments import read_alignment
-
-    return read_alignment(Path(path))
+def _alignment(path: str, *vocabulary: str) -> Alignment:
+    return read_alignment(Path(path), vocabulary)
 
 
 def _noise(path: str) -> None:
@@ -59,7 +57,7 @@ def _face_model(path: str) -> None:
     Detector(path)
 
 
-READERS: dict[str, Callable[[str], Any]] = {
+READERS: dict[str, Callable[..., Any]] = {
     "digest": lambda path: file_digest(Path(path)),
     "media": _media,
     "damaged": _damaged,
@@ -77,7 +75,7 @@ class Facts:
         self._earlier = json.loads(self._saved).get(self._code, {})
         self._files: dict[str, dict[str, Any]] = {}
 
-    def get(self, kind: str, path: str) -> Any:
+    def get(self, kind: str, path: str, *options: object) -> Any:
         """The result of one of `READERS`, or its error again."""
         if path not in self._files:
             if not os.path.isfile(path):
@@ -90,14 +88,15 @@ class Facts:
             earlier = self._earlier.get(path, {})
             self._files[path] = earlier if earlier.get("stamp") == stamp else {"stamp": stamp}
         known = self._files[path]
-        if kind not in known:
+        key = f"{kind} {options}" if options else kind
+        if key not in known:
             try:
-                known[kind] = {"value": READERS[kind](path)}
+                known[key] = {"value": READERS[kind](path, *options)}
             except AvfError as error:
-                known[kind] = {"error": str(error), "clip": isinstance(error, ClipError)}
-        if "error" in known[kind]:
-            raise (ClipError if known[kind]["clip"] else AvfError)(known[kind]["error"])
-        return known[kind]["value"]
+                known[key] = {"error": str(error), "clip": isinstance(error, ClipError)}
+        if "error" in known[key]:
+            raise (ClipError if known[key]["clip"] else AvfError)(known[key]["error"])
+        return known[key]["value"]
 
     def read_ahead(self, media: Iterable[str]) -> None:
         """Hashing and FFmpeg release Python's lock, so new files are opened side by side."""

@@ -1,46 +1,66 @@
 """Each study's part of the quick check: the words' labels, and whether every fold can train."""
 
 import math
+import re
+from collections import Counter
 
 from avf.config import Prominence, Recognition
 from avf.corpus.annotations import agreement, is_prominent
-from avf.corpus.words import is_pause, spoken_words, word_key
+from avf.corpus.transcripts import typed_words
+from avf.corpus.words import bare_key, is_pause, without_accents, word_key
 from avf.evaluation.splits import untrainable
-from avf.planning.corpus import Corpus, assign_folds, assign_units, by_speaker, pronounce
+from avf.planning.corpus import Corpus, assign_folds, assign_units, by_speaker, spell_transcripts
 from avf.prominence.splits import too_few
 
-PUNCTUATION = '.,;:!?"'
+
+def _note_near_misses(corpus: Corpus, unmatched: Counter[str]) -> None:
+    """An accent or a hyphen can make another word, so only the user knows."""
+
+    def letters(word: str) -> str:
+        return re.sub(r"\W", "", without_accents(word_key(word)))
+
+    meant = {letters(word): word for word in corpus.vocabulary}
+    for text, count in sorted(unmatched.items()):
+        if letters(text) and letters(text) in meant:
+            corpus.notes.append(
+                f"'{text}' ({count:,} times) is not the vocabulary's '{meant[letters(text)]}'"
+            )
 
 
 def label_tokens(corpus: Corpus, study: Recognition) -> None:
-    aligner = corpus.file.config.aligner
     labelled = [label for clip in corpus.clips if not is_pause(label := clip.row.label or "")]
     spelling = {word_key(word): word for word in sorted(study.vocabulary or labelled)}
     index = {key: number for number, key in enumerate(sorted(spelling))}
     corpus.vocabulary = [spelling[key] for key in index]
-    # A transcript's "2" has become "two", and is still the vocabulary's "2".
-    spelled = {" ".join(spoken_words(key)): n for key, n in index.items() if key.isdecimal()}
-    spelled |= index
+    if study.vocabulary:
+        option = "'aligner: {dictionary: FILE}'"
+        aligner = corpus.file.config.aligner
+        corpus.lexicon, problems = spell_transcripts(
+            corpus.clips, option, aligner.model, aligner.dictionary, list(index)
+        )
+        corpus.problems += problems
+    # An aligner's "two" is the vocabulary's "2", and its "now" the vocabulary's "Now!".
+    spelled = {" ".join(typed_words(key)): n for key, n in index.items() if key.isdecimal()}
+    spelled |= {bare_key(key): n for key, n in index.items() if bare_key(key)} | index
+    unmatched: Counter[str] = Counter()
     for clip in corpus.clips:
         if not study.vocabulary:
-            clip.words = clip.transcript = None
+            clip.words = None
+        elif clip.row.transcript and not clip.texts:
+            continue  # its transcript is a problem already
         if not (texts := clip.texts or [clip.row.label or ""])[0]:
             advice = (
                 "alignment or transcript" if study.vocabulary else "and the config no vocabulary"
             )
             corpus.problems.append(f"{clip.row.where}: the row has no label, {advice}")
-        labels = [
-            spelled.get(key, spelled.get(key.strip(PUNCTUATION))) for key in map(word_key, texts)
-        ]
+        labels = [spelled.get(word_key(text), spelled.get(bare_key(text))) for text in texts]
+        unmatched.update(text for text, label in zip(texts, labels, strict=True) if label is None)
         if any(label is not None for label in labels):
             corpus.labels[clip.row.id] = labels
         elif not clip.texts:
             corpus.left_out[clip.row.id] = f"its label '{texts[0]}' is not a word of the vocabulary"
     corpus.keep_labelled()
-    corpus.lexicon, unknown = pronounce(
-        corpus.clips, aligner.model, aligner.dictionary, "'aligner: {dictionary: FILE}'"
-    )
-    corpus.problems += unknown
+    _note_near_misses(corpus, unmatched)
     key = "vocabulary" if study.vocabulary else "corpus"
     if len(index) < 2:
         corpus.complain(

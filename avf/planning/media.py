@@ -39,7 +39,11 @@ class Media:
         }
         study = corpus.study
         grid = [self.condition(noise, snr) for noise in study.noises for snr in study.snrs[::-1]]
-        self.conditions = [CLEAN, *grid]
+        tested_in_noise = set(corpus.methods) - set(corpus.clean_only)
+        self.conditions = [CLEAN, *grid] if tested_in_noise else [CLEAN]
+
+    def conditions_of(self, method: str) -> list[Condition]:
+        return [CLEAN] if method in self._corpus.clean_only else self.conditions
 
     def of(self, step: str) -> dict[str, Job]:
         return {speaker: own[step] for speaker, own in self.jobs.items() if step in own}

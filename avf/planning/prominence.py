@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from avf.config import Prominence
-from avf.planning.corpus import Corpus, band_of, by_speaker, hours
+from avf.planning.corpus import Corpus, by_speaker, hours
 from avf.planning.jobs import Job, Plan
 from avf.planning.labels import least_utterances
 from avf.planning.media import CLEAN, Condition, Media
@@ -32,6 +32,7 @@ class ProminenceJobs:
                 clips=corpus.for_study(clips),
                 media=self.media.jobs[speaker],
                 least=least_utterances(study),
+                band=study.band,
             )
             for speaker, clips in self.clips.items()
         }
@@ -56,7 +57,6 @@ class ProminenceJobs:
             (speaker,),
             condition.slot,
             sound=self.media.jobs[speaker]["sound"],
-            band=band_of(self.clips[speaker]),
             contour=self.study.audio_contour,
             per_clip=per_clip,
             **condition.mixing,
@@ -76,7 +76,8 @@ class ProminenceJobs:
     def own(self, pool: Pool, name: str) -> Job:
         rows = [clip.row for speaker in pool for clip in self.clips[speaker]]
         files = {row.id: self.corpus.facts.source(row.features[name]) for row in rows}
-        settings = self.study.features[name].model_dump() | {"contour": self.study.video_contour}
+        settings = self.study.features[name].model_dump(exclude={"modality"})
+        settings["contour"] = self.study.video_contour
         return self.add("own", pool, {"source": name}, name=name, files=files, **settings)
 
     def features(
@@ -136,7 +137,8 @@ class ProminenceJobs:
 
     def fused(self, name: str, method: Method) -> Job:
         conditions = [
-            [self.posteriors(pool, method, c) for pool in self.pools] for c in self.media.conditions
+            [self.posteriors(pool, method, c) for pool in self.pools]
+            for c in self.media.conditions_of(name)
         ]
         return self.plan.add(
             "prominence.fuse",
@@ -154,12 +156,18 @@ class ProminenceJobs:
         needs = self.corpus.needs
         return [*ACOUSTIC * ("audio" in needs), *VISUAL * ("video" in needs)]
 
+    def survey(self) -> Job:
+        return self.plan.add(
+            "prominence.census",
+            {},
+            words=self.words,
+            faults=self.corpus.faults,
+            rows=self.corpus.rows,
+            band=self.study.band,
+        )
+
     def tables(self) -> Job:
         corpus, table = self.corpus, self.study.method_table()
-        words = list(self.words.values())
-        census = self.plan.add(
-            "prominence.census", {}, words=words, faults=corpus.faults, rows=corpus.rows
-        )
         return self.plan.add(
             "prominence.tables",
             {},
@@ -169,7 +177,8 @@ class ProminenceJobs:
             methods={name: self.fused(name, table[name]) for name in corpus.methods},
             features={cue: self.fused(cue, Method(cue, joint=(cue,))) for cue in self.cues()},
             conditions=[condition[:2] for condition in self.media.conditions],
-            census=census,
+            clean_only=corpus.clean_only,
+            census=self.survey(),
             left_out=corpus.left_out,
             kappa=corpus.kappa,
             seed=self.config.seed,
@@ -191,6 +200,7 @@ class ProminenceJobs:
             settings=study.model_dump(
                 include={"framing", "dct_size", "audio_contour", "video_contour"}
             ),
+            census=self.survey(),
             inner_folds=study.inner_folds,
             seed=self.config.seed,
         )

@@ -4,24 +4,11 @@ from functools import cache
 from typing import Any
 
 from avf.config import Noise, Recognition
-from avf.corpus.lexicon import read_lexicon
-from avf.corpus.words import spoken_words, word_key
-from avf.planning.corpus import Corpus, band_of, by_speaker
+from avf.corpus.transcripts import phone_counts
+from avf.planning.corpus import Corpus, by_speaker
 from avf.planning.jobs import Job, Plan
 from avf.planning.media import CLEAN, Condition, Media
 from avf.recognition.methods import TUNING_SNRS, stream_table
-
-
-def phone_counts(vocabulary: list[str], path: str | None) -> list[int] | None:
-    """None unless the lexicon has every word: a partly known vocabulary is probably not English."""
-    parts = {word: spoken_words(word) for word in vocabulary}
-    lexicon = read_lexicon(
-        {*map(word_key, vocabulary), *(p for own in parts.values() for p in own)}, path
-    )
-    spoken = [[word_key(w)] if word_key(w) in lexicon else parts[w] for w in vocabulary]
-    if not all(own and set(own) <= set(lexicon) for own in spoken):
-        return None
-    return [sum(len(lexicon[part][0].split()) for part in own) for own in spoken]
 
 
 def _token_hours(corpus: Corpus) -> float:
@@ -56,8 +43,8 @@ class RecognitionJobs:
             faults=corpus.faults,
             rows=corpus.rows,
             needs_sound="audio" in corpus.needs,
+            band=study.band,
         )
-        self._band = band_of(corpus.clips)
         # Many jobs ask for the same input.
         for name in ("spectra", "components", "model"):
             setattr(self, name, cache(getattr(self, name)))
@@ -69,8 +56,11 @@ class RecognitionJobs:
             f"recognition.{step}", slot, self.size, suffix, tokens=self.tokens, **arguments
         )
 
+    def survey(self) -> Job:
+        return self.tokens
+
     def bank(self) -> Job:
-        return self.plan.add("recognition.mel_bank", {}, band=self._band)
+        return self.add("mel_bank", {})
 
     def spectra(self, condition: Condition) -> Job:
         sounds = self.media.of("sound")
@@ -178,7 +168,8 @@ class RecognitionJobs:
                 "settings": {"units": self.study.hidden_units, "seed": self.config.seed},
             }
         scores = [
-            [self.scores(s, condition) for condition in self.media.conditions] for s in streams
+            [self.scores(s, condition) for condition in self.media.conditions_of(method)]
+            for s in streams
         ]
         return self.add("fuse", {"method": method}, scores=scores, network=network)
 

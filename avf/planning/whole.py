@@ -10,7 +10,7 @@ from avf.config import DEMO, Prominence, Recognition
 from avf.config_file import ConfigFile
 from avf.errors import AvfError
 from avf.planning.code import LIBRARIES, library_version
-from avf.planning.corpus import Corpus, band_of, by_speaker, open_corpus
+from avf.planning.corpus import Corpus, by_speaker, open_corpus
 from avf.planning.facts import Facts
 from avf.planning.jobs import Job, Plan, Source
 from avf.planning.labels import label_tokens, label_words
@@ -81,7 +81,7 @@ def _facts_for_report(corpus: Corpus, jobs: RecognitionJobs | ProminenceJobs) ->
             "clips": [clip.for_study() for clip in first[:5]],
             "media": jobs.media.jobs[first[0].row.speaker],
         },
-        "band": band_of(corpus.clips),
+        "survey": jobs.survey(),
         "conditions": [condition._asdict() for condition in jobs.media.conditions],
     }
 

@@ -42,6 +42,7 @@ class Method:
     video: tuple[str, ...] = ()
     joint: tuple[str, ...] = ()
     rule: str = "product"
+    feature: str | None = None  # the user's own, if the method uses one
 
     @property
     def sets(self) -> tuple[str, ...]:
@@ -87,7 +88,11 @@ def method_table(features: Iterable[str] = ()) -> dict[str, Method]:
     """The built-in methods, and three for each of the user's own features."""
     table = dict(METHODS)
     for name in features:
-        table[name] = Method(name, joint=(name,))
-        table[f"{name}_audio_fldf"] = Method(f"{name} + audio FLDF", ACOUSTIC, joint=(name,))
-        table[f"{name}_av_fldf"] = Method(f"{name} + AV FLDF", ACOUSTIC, VISUAL, (name,))
+        table[name] = Method(name, joint=(name,), feature=name)
+        table[f"{name}_audio_fldf"] = Method(
+            f"{name} + audio FLDF", ACOUSTIC, joint=(name,), feature=name
+        )
+        table[f"{name}_av_fldf"] = Method(
+            f"{name} + AV FLDF", ACOUSTIC, VISUAL, (name,), feature=name
+        )
     return table

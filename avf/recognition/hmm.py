@@ -179,6 +179,20 @@ def score(models: WordModels, frames: Frames) -> np.ndarray:
     return log_likelihoods(models, frames) / frames.lengths[:, None]
 
 
+def free_score(models: WordModels, frames: Frames) -> np.ndarray:
+    """(sequences,): the log-likelihood per frame if any state may follow any other."""
+    coefficients, states = models.coefficients(frames.data.dtype), len(models.stay)
+    chunk, totals = max(CACHE_CELLS // models.weights.size, 64), []
+    for start in range(0, len(frames.data), chunk):
+        expanded = _expand(frames.data[start : start + chunk])
+        emissions = np.empty((len(expanded), states), expanded.dtype)
+        _emit(coefficients, expanded, emissions)
+        top = emissions.max(axis=1, keepdims=True)
+        rest = np.exp((emissions - top).clip(NEGLIGIBLE, 0)).sum(axis=1, keepdims=True)
+        totals.append(top + np.log(rest))
+    return frames.like(np.vstack(totals)).means()[:, 0]
+
+
 class Trainer:
     """Baum-Welch for all words together.
 

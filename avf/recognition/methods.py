@@ -26,6 +26,7 @@ class Method:
     title: str
     streams: tuple[str, ...]
     needs: frozenset[str]
+    feature: str | None = None  # the user's own, if the method uses one
 
 
 _BOTH = ("audio", "video")
@@ -58,13 +59,15 @@ def stream_table(features: Iterable[str] = ()) -> dict[str, Recipe]:
 
 def method_table(features: Iterable[str] = ()) -> dict[str, Method]:
     """The built-in methods, and three for each of the user's own features."""
-    entries, streams = dict(_METHODS), stream_table(features)
+    streams = stream_table(features)
+
+    def method(title: str, own: tuple[str, ...], feature: str | None = None) -> Method:
+        sources = {source for stream in own for source in streams[stream].sources}
+        return Method(title, own, frozenset(_BOTH) & sources, feature)
+
+    table = {name: method(title, own) for name, (title, own) in _METHODS.items()}
     for name in features:
-        entries[name] = (name, (name,))
-        entries[f"{name}_ei"] = (f"{name} + audio, early", (f"{name}_ei",))
-        entries[f"{name}_li"] = (f"{name} + audio, late", ("audio", name))
-    table = {
-        name: Method(title, own, frozenset(_BOTH) & {s for o in own for s in streams[o].sources})
-        for name, (title, own) in entries.items()
-    }
+        table[name] = method(name, (name,), name)
+        table[f"{name}_ei"] = method(f"{name} + audio, early", (f"{name}_ei",), name)
+        table[f"{name}_li"] = method(f"{name} + audio, late", ("audio", name), name)
     return table | {"robust": Method("Robust", ("robust",), frozenset())}

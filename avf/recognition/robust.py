@@ -4,7 +4,7 @@ It sees a token's log mel spectra and lip components, and nothing about the nois
 `avf.recognition.robust_training` makes one.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from avf.frames import Frames
 from avf.recognition import hmm
+from avf.recognition.familiarity import Evidence, Familiarity, clarity_of
 from avf.recognition.sources import audio_features
 from avf.recognition.streams import Lags, Projection, Sources, Stream
 
@@ -48,6 +49,10 @@ class NetworkStream:
         frames = self.hidden(sources)
         return hmm.path_scores(self.models, frames, emit, final=True) / frames.lengths[:, None]
 
+    def free_score(self, sources: Sources) -> np.ndarray:
+        """Posteriors sum to one, so states in any order fit all tokens alike."""
+        return np.zeros(len(sources[next(iter(self.hidden.lags))].lengths))
+
 
 def signs_of_reliability(scores: np.ndarray) -> np.ndarray:
     """From (streams, tokens, words): how far each stream's best word leads, and its fit."""
@@ -80,17 +85,31 @@ def log_posteriors(weights: np.ndarray, scaled: np.ndarray) -> np.ndarray:
     return fused - np.log(np.exp(fused).sum(axis=1, keepdims=True))
 
 
+def evidence_of(
+    streams: Iterable[Stream | NetworkStream], sources: Sources, scores: np.ndarray
+) -> Evidence:
+    """`scores` are the streams' own, (streams, tokens, words)."""
+    lengths = next(iter(sources.values())).lengths
+    clarity = clarity_of(sources["mel"]) if "mel" in sources else np.zeros((len(lengths), 2))
+    free = np.array([stream.free_score(sources) for stream in streams])
+    return Evidence(scores, free, lengths, clarity)
+
+
 def modalities_of(lags: Lags) -> set[str]:
     return {"video" if source == "lips" else "audio" for source in lags}
 
 
 @dataclass
 class Robust:
-    """`fusions` has one for "audio", "video" and "audio+video", as far as training had them."""
+    """`fusions` has one for "audio", "video" and "audio+video", as far as training had them.
+
+    So has `familiarities`, in a model that is meant for new recordings.
+    """
 
     components: np.ndarray | None
     streams: Mapping[str, Stream | NetworkStream]
     fusions: Mapping[str, Fusion]
+    familiarities: Mapping[str, Familiarity]
 
     @classmethod
     def restore(cls, stored: Mapping[str, Any]) -> "Robust":
@@ -108,11 +127,27 @@ class Robust:
             stored["components"],
             streams,
             {k: Fusion(**own) for k, own in stored["fusions"].items()},
+            {k: Familiarity(**own) for k, own in stored["familiarities"].items()},
         )
 
     def __call__(self, spectra: Frames | None, lips: Frames | None) -> np.ndarray:
         """Each word's log probability, (tokens, words), from either modality or both."""
-        fusion = self.fusions["+".join(["audio"] * bool(spectra) + ["video"] * bool(lips))]
-        streams = [self.streams[name] for name in fusion.streams]
-        sources = robust_sources(spectra, lips, streams[0].models.states.max())
-        return fusion(np.array([stream.score(sources) for stream in streams]))
+        modalities, streams, sources = self._prepare(spectra, lips)
+        return self.fusions[modalities](np.array([stream.score(sources) for stream in streams]))
+
+    def familiarity(self, spectra: Frames | None, lips: Frames | None) -> np.ndarray:
+        """(tokens,): the chance of being any word of the vocabulary; 1 if the model cannot tell."""
+        modalities, streams, sources = self._prepare(spectra, lips)
+        scores = np.array([stream.score(sources) for stream in streams])
+        if modalities not in self.familiarities:
+            return np.ones(scores.shape[1])
+        words = self.fusions[modalities](scores).argmax(axis=1)
+        return self.familiarities[modalities](evidence_of(streams, sources, scores), words)
+
+    def _prepare(
+        self, spectra: Frames | None, lips: Frames | None
+    ) -> tuple[str, list[Stream | NetworkStream], Sources]:
+        present = {"audio": spectra, "video": lips}
+        modalities = "+".join(name for name, frames in present.items() if frames)
+        streams = [self.streams[name] for name in self.fusions[modalities].streams]
+        return modalities, streams, robust_sources(spectra, lips, streams[0].models.states.max())

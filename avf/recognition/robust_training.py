@@ -1,6 +1,6 @@
 """Training the `robust` recogniser on clean tokens and made-up variations of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -12,12 +12,14 @@ from avf.frames import Frames
 from avf.logistic import sigmoid
 from avf.projections import discriminants
 from avf.recognition import augment, hmm
+from avf.recognition.familiarity import Evidence, Familiarity, fit_familiarity
 from avf.recognition.lips import fit_components, project
 from avf.recognition.mllt import fit_mllt
 from avf.recognition.robust import (
     Fusion,
     NetworkStream,
     Robust,
+    evidence_of,
     log_posteriors,
     modalities_of,
     robust_sources,
@@ -42,6 +44,7 @@ TUNING_COPIES = 8
 HIDDEN_UNITS = 256
 EPOCH_RATES = (2e-3, 2e-3, 4e-4)
 DECAY = 0.01
+DROWNED = (-40.0, -30.0)  # dB SNR: what is left is noise alone
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,26 @@ def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> Fusi
     return fusion
 
 
+def _fit_familiarities(
+    fusions: Mapping[str, Fusion],
+    names: list[str],
+    known: Evidence,
+    labels: np.ndarray,
+    noise: list[Evidence],
+) -> dict[str, Familiarity]:
+    """The evidence is from all the streams in `names`."""
+    familiarities = {}
+    for modalities, fusion in fusions.items():
+        which, drowned = [names.index(name) for name in fusion.streams], None
+        own = known.of_streams(which, heard="audio" in modalities)
+        if modalities == "audio":  # with a picture, a word may be known in any noise
+            alone = Evidence.joined(noise).of_streams(which, heard=True)
+            drowned = alone, fusion(alone.scores).argmax(axis=1)
+        recognised = fusion(own.scores).argmax(axis=1)
+        familiarities[modalities] = fit_familiarity(own, labels, recognised, drowned)
+    return familiarities
+
+
 def _varied_lips(
     lips: Sequence[Timed],
     lengths: list[int],
@@ -165,11 +188,13 @@ def fit_robust(
     bank: np.ndarray | None,
     inner: np.ndarray,
     new_voices: bool,
+    open_set: bool,
     seed: int,
 ) -> Robust:
     """`inner` gives each token's inner fold, for the out-of-sample scores that train the fusion.
 
     Shifted formants prepare for `new_voices`, but only blur the models of known ones.
+    With `open_set`, the model also learns to tell its words from all else. No answer changes.
     """
     rng, tokens = np.random.default_rng(seed), len(labels)
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
@@ -178,7 +203,7 @@ def fit_robust(
         mirrored = [(times, images[..., ::-1]) for times, images in lips]
         components = fit_components([*lips, *mirrored], LIP_COMPONENTS)
         seen = _varied_lips(lips, lengths.tolist(), components, copies, rng)
-    heard, tuning_heard = [], []
+    heard, tuning_heard, drowned = [], [], []
     if spectra and bank is not None:
         voices = (
             augment.warp_spectra(spectra, rng) if new_voices else spectra for _ in range(copies - 1)
@@ -188,6 +213,7 @@ def fit_robust(
             spectra,
             *(augment.add_noise(spectra, bank, rng) for _ in range(min(copies, TUNING_COPIES) - 1)),
         ]
+        drowned = [augment.add_noise(spectra, bank, rng, DROWNED) for _ in range(2)]
     modalities = ["audio"] * bool(heard) + ["video"] * bool(seen)
     recipes = {
         name: own for name, own in RECIPES.items() if modalities_of(own.lags) <= set(modalities)
@@ -221,6 +247,8 @@ def fit_robust(
         return streams
 
     streams, scores, truths = fit_streams(everything), [], []
+    known: list[Evidence] = []
+    noise: list[Evidence] = []
     repeats = max(len(tuning_heard), 1)
     for fold in np.unique(inner):
         held = inner == fold
@@ -229,8 +257,14 @@ def fit_robust(
         scorers = fit_streams(~held) if scorable.any() else streams
         held = scorable if scorable.any() else held
         tuning = sources(tuning_heard, seen[:1] * repeats, held)
-        scores.append([stream.score(tuning) for stream in scorers.values()])
+        scores.append(np.array([stream.score(tuning) for stream in scorers.values()]))
         truths.append(np.tile(labels[held], repeats))
+        if open_set:
+            known.append(evidence_of(scorers.values(), tuning, scores[-1]))
+        if open_set and drowned:
+            alone = sources(drowned, seen[:1] * len(drowned), held)
+            own = np.array([stream.score(alone) for stream in scorers.values()])
+            noise.append(evidence_of(scorers.values(), alone, own))
     by_stream, fusions = dict(zip(recipes, np.hstack(scores), strict=True)), {}
     for allowed in sorted({(modality,) for modality in modalities} | {tuple(modalities)}):
         if names := [
@@ -239,4 +273,9 @@ def fit_robust(
             fusions["+".join(allowed)] = fit_fusion(
                 names, np.array([by_stream[n] for n in names]), np.concatenate(truths)
             )
-    return Robust(components, streams, fusions)
+    if not open_set:
+        return Robust(components, streams, fusions, {})
+    evidence = Evidence.joined(known), np.concatenate(truths), noise
+    return Robust(
+        components, streams, fusions, _fit_familiarities(fusions, list(recipes), *evidence)
+    )

@@ -53,6 +53,10 @@ class Stream:
         """Log-likelihood per frame, (tokens, words)."""
         return hmm.score(self.models, self.projection(sources))
 
+    def free_score(self, sources: Sources) -> np.ndarray:
+        """(tokens,): the same for states in any order, which no word can beat."""
+        return hmm.free_score(self.models, self.projection(sources))
+
 
 def select(sources: Sources, which: np.ndarray) -> Sources:
     return {name: frames.select(which) for name, frames in sources.items()}

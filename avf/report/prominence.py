@@ -46,7 +46,9 @@ def _detection_table(results: Results) -> Block:
         figures["Noisy AUC"], figures["Noisy EER (%)"] = noisy["auc"], noisy["eer"]
     best = figures.apply(lambda own: own == (own.max() if "AUC" in own.name else own.min()))
     cells = figures.apply(
-        lambda own: own.map(lambda auc: number(auc, 3)) if "AUC" in own.name else own
+        lambda own: (
+            own.map(lambda auc: number(auc, 3), na_action="ignore") if "AUC" in own.name else own
+        )
     )
     cells.insert(0, "Method", cells.index.map(results.title))
     cells.insert(3, "95% interval", [span(row) for row in clean.itertuples()])
@@ -62,8 +64,7 @@ def _detection_table(results: Results) -> Block:
 def _curves(results: Results) -> Block:
     table, pictures = results.tables["roc"], []
     looks = {
-        name: results.looks[name]
-        for name in next(iter(grouped(list(results.looks), GROUPS).values()))
+        name: results.looks[name] for name in next(iter(grouped(results.complete, GROUPS).values()))
     }
     for noise, snr in dict.fromkeys([("clean", np.inf), results.hardest()]):
         rows = table[(table["noise"] == noise) & (table["snr"] == snr)].dropna()

@@ -39,12 +39,17 @@ def findings(results: Results) -> list[str]:
     ranked, best, measure = list(results.ranked.itertuples()), results.best, results.measure
     mean = f"mean {measure}" if results.noises else measure
     figure = f"{number(ranked[0].mean)}% (95% interval {span(ranked[0])}%)"
-    claim = f"has the lowest {mean}:" if len(ranked) > 1 else f"is the only method. Its {mean} is"
+    everywhere = " tested in noise" if results.clean_only else ""
+    claim = (
+        f"has the lowest {mean}:"
+        if len(ranked) > 1
+        else f"is the only method{everywhere}. Its {mean} is"
+    )
     sentences = [f"{results.title(best)} {claim} {figure}."]
     if len(ranked) > 1:
         sentences.append(_against(results, ranked[1].method, ", the next best"))
     audio = next(
-        (m for m in ("audio", "audio_fldf_extended", "audio_ff") if m in results.looks), best
+        (m for m in ("audio", "audio_fldf_extended", "audio_ff") if m in results.complete), best
     )
     if audio not in [row.method for row in ranked[:2]]:
         sentences.append(_against(results, audio, ""))
@@ -59,6 +64,9 @@ def findings(results: Results) -> list[str]:
             audio != best
         )
         sentences.append(f"{where} its {measure} is {number(rates[best, *condition])}%{other}.")
+    if results.clean_only:
+        names = _listed([results.title(name) for name in results.clean_only])
+        sentences.append(f"Not ranked, because stored features cannot hear the noise: {names}.")
     return sentences
 
 
@@ -82,9 +90,12 @@ def _material(results: Results) -> str:
 
 def _intervals(results: Results) -> str:
     if results.speakers >= 3:
-        return "Intervals are from a jackknife over speakers, with Student's t."
+        return (
+            "Intervals are from a jackknife over speakers, with Student's t, and at least as wide "
+            "as resampling the utterances makes them."
+        )
     these = "this speaker" if results.speakers == 1 else "these speakers"
-    return f"Intervals are from a bootstrap over utterances, and hold for {these} only."
+    return f"Intervals are from resampling the utterances, and hold for {these} only."
 
 
 def about(results: Results) -> str:
@@ -95,7 +106,8 @@ def about(results: Results) -> str:
         else "no row left out"
     )
     protocol = PROTOCOLS[results.config["protocol"]]
-    return f"Tested on {_material(results)}; {left_out}. {protocol} {_intervals(results)}"
+    band = f", with sound up to {results.band / 1000:.2g} kHz" if results.band else ""
+    return f"Tested on {_material(results)}{band}; {left_out}. {protocol} {_intervals(results)}"
 
 
 def _splits(results: Results) -> str:
@@ -192,6 +204,11 @@ def methods_paragraph(results: Results, version: str) -> str:
             "the ITU-T "
             "P.56 active speech level after G.712 filtering."
         )
+    if results.band:
+        limited = "Speech and noise were" if results.noises else "Speech was"
+        sentences.append(f"{limited} limited to the band up to {results.band / 1000:.2g} kHz.")
+    if results.clean_only:
+        sentences.append("Methods with stored features were tested on clean speech only.")
     if results.stand_ins:
         sentences.append(
             "Synthetic stand-ins with the long-term spectra of NOISEX-92 served for "

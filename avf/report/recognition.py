@@ -24,7 +24,7 @@ def _error_table(results: Results) -> Block:
     )
     errors = wide.reset_index(drop=True).rename(columns=results.title)
     if results.noises:
-        keys.loc[len(keys)], errors.loc[len(errors)] = ["Mean", None], errors.mean()
+        keys.loc[len(keys)], errors.loc[len(errors)] = ["Mean", None], errors.mean(skipna=False)
     best = errors.eq(errors.min(axis=1), axis=0) & (len(methods) > 1)
     table = results.table("errors", pd.concat([keys, errors], axis=1), best)
     return Block(
@@ -45,10 +45,12 @@ def _tuning(results: Results) -> list[Block]:
         texts.append(
             f"Of {taus['folds_chosen'].sum()} folds, the protocol chose {', '.join(chosen)}."
         )
-    if len(weights := results.tables["weights"]) and results.noises:
+    weights = results.tables["weights"]
+    weights = weights[weights["method"].isin(results.complete)]
+    if len(weights) and results.noises:
         bounds = ["quartile_low", "quartile_high"]
         means = weights.groupby(["method", "snr"], as_index=False)[["gamma", *bounds]].mean()
-        looks = {name: results.looks[name] for name in weights["method"].unique()}
+        looks = {name: results.looks[name] for name in means["method"].unique()}
         figure = plots.against_snr(
             "The weight of the audio stream", means, "gamma", "Mean γ", looks, bounds
         )

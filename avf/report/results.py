@@ -24,6 +24,10 @@ def span(row: Any, digits: int = 1) -> str:
     )
 
 
+def verdict(row: Any) -> str:
+    return "yes" if row.ci_low > 0 or row.ci_high < 0 else "no"
+
+
 @dataclass
 class Results:
     """`config` is the whole run's; `facts` is what the planner tells of the corpus."""
@@ -32,6 +36,7 @@ class Results:
     tables: Mapping[str, pd.DataFrame]
     facts: Mapping[str, Any]
     config: Mapping[str, Any]
+    band: float | None  # in Hz, if a method hears the sound
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -71,7 +76,16 @@ class Results:
 
     @property
     def conditions(self) -> int:
-        return len(self.rates) // len(self.looks)
+        return len(self.rates[["noise", "snr"]].drop_duplicates())
+
+    @property
+    def complete(self) -> list[str]:
+        """The methods that were tested in every condition. Only they have a mean."""
+        return list(self.tables["means"]["method"])
+
+    @property
+    def clean_only(self) -> list[str]:
+        return [name for name in self.looks if name not in self.complete]
 
     @property
     def speakers(self) -> int:
@@ -94,7 +108,8 @@ class Results:
         return self.looks[method].title
 
     def hardest(self) -> tuple[str, float]:
-        means = self.rates.groupby(["noise", "snr"], sort=False)[self.value].mean()
+        rates = self.rates[self.rates["method"].isin(self.complete)]
+        means = rates.groupby(["noise", "snr"], sort=False)[self.value].mean()
         return (means.iloc[1:] if len(means) > 1 else means).fillna(0).idxmax()
 
     def picture(self, name: str, figure: Any) -> Picture:
@@ -121,10 +136,10 @@ class Results:
         """The first group in the open; with several noises the others are folded away."""
         blocks: list[Block] = []
         first, members = next(iter(groups.items()))
-        shown = [name for name in members if name in self.looks and name != self.best]
+        shown = [name for name in members if name in self.complete and name != self.best]
         overview = {*shown[: LINES_PER_FIGURE - 1], self.best}
         groups = {**groups, first: [name for name in self.looks if name in overview]}
-        for group, methods in grouped(list(self.looks), groups).items() if self.noises else ():
+        for group, methods in grouped(self.complete, groups).items() if self.noises else ():
             pictures = []
             for noise in self.noises:
                 rows = self.rates[self.rates["noise"].isin([noise, "clean"])]
@@ -149,6 +164,21 @@ class Results:
             table[(table["method"] == method) & (table["baseline"] == baseline)].itertuples()
         )
 
+    def _clean_only_block(self) -> Block:
+        clean = self.rates[np.isinf(self.rates["snr"])].set_index("method")[self.value]
+        baseline, rows = clean[self.complete].idxmin(), []
+        for method in self.clean_only:
+            row = self.reduction(method, baseline)
+            rows.append((self.title(method), clean[method], row.reduction, span(row), verdict(row)))
+        columns = ["Method", self.label, "Reduction (%)", "95% interval", "Clear"]
+        text = (
+            "These methods use stored features, which cannot hear the noise, so they have no "
+            f"mean and no rank. Each is set against {self.title(baseline)}, the best of the others "
+            f"on clean speech ({number(clean[baseline])}%)."
+        )
+        table = self.table("clean only", pd.DataFrame(rows, columns=columns))
+        return Block("Tested on clean speech only", text, tables=[table])
+
     def comparison_blocks(self) -> list[Block]:
         blocks, rows = [], []
         for baseline, mean in self.ranked[["method", "mean"]].to_numpy()[1:]:
@@ -159,7 +189,7 @@ class Results:
                     mean,
                     row.reduction,
                     span(row),
-                    "yes" if row.ci_low > 0 else "no",
+                    verdict(row),
                 )
             )
         if rows:
@@ -184,6 +214,8 @@ class Results:
                     tables=[self.table("comparisons", pd.DataFrame(rows, columns=columns))],
                 )
             )
+        if self.clean_only:
+            blocks.append(self._clean_only_block())
         if len(gains := self.tables["snr_gain"]):
             cells = [
                 "none" if np.isnan(gain) else ("≥ " if bound else "") + number(gain)
@@ -207,8 +239,8 @@ class Results:
 
     def speaker_picture(self) -> Picture:
         means = self.tables["speakers"].groupby(["speaker", "method"])[self.value].mean().unstack()
-        table = means[list(self.looks)].rename(columns=self.title)
-        table = table.T if len(table) <= 8 and len(table) < len(self.looks) else table
+        table = means[self.complete].rename(columns=self.title)
+        table = table.T if len(table) <= 8 and len(table) < len(self.complete) else table
         return self.picture(
             "speakers", plots.heat_map("Each speaker, mean over conditions", table, self.label)
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from avf import archive
+from avf.audio.endpoints import muted
 from avf.corpus.aligner import Aligner
 from avf.errors import ClipError
 
@@ -16,8 +17,10 @@ def align(
 ) -> Iterator[Record]:
     for name, sound in sounds:
         try:
-            words = None if "fault" in sound else aligner.align(sound["samples"], transcripts[name])
-            yield name, {"words": words} if words else sound
+            if "fault" in sound:
+                raise ClipError(sound["fault"])
+            speech = muted(sound["samples"], sound["tones"])
+            yield name, {"words": aligner.align(speech, transcripts[name])}
         except ClipError as error:
             yield name, {"fault": str(error)}
 

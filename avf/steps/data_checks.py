@@ -1,7 +1,7 @@
 """The report's checks on the data: tracking, an utterance's contours, noisy samples."""
 
 import wave
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from PIL import Image
 
 from avf.archive import Archive
-from avf.audio.endpoints import speech_span
+from avf.audio.band import FULL_BAND
 from avf.corpus.words import Word
 from avf.prominence.acoustic import timed_contours
 from avf.rates import RATE
@@ -59,26 +59,28 @@ def _playable(samples: np.ndarray) -> str:
 
 
 def _sounds(
-    results: Results, name: str, sound: dict[str, Any], start: float
+    results: Results, name: str, sound: Mapping[str, Any], start: float
 ) -> Iterator[tuple[str, str]]:
     lowest = {condition["name"]: condition for condition in results.facts["conditions"]}
     part = slice(round(start * RATE), round((start + EXAMPLE_SECONDS) * RATE))
     for noise, own in list(lowest.items())[:6]:
-        samples = Mixer(own["noise"], own["snr"], results.facts["band"])(name, sound)
+        samples = Mixer(own["noise"], own["snr"], results.band or FULL_BAND)(name, sound)
         snr = np.inf if own["snr"] is None else own["snr"]
         yield condition_name(results.noise_title(noise), snr), _playable(samples[part])
 
 
 def _example(results: Results, title: str, with_media: bool) -> Iterator[Block]:
     example, lines = results.facts["example"], {}
-    for clip, words, sound in usable(example["clips"], example["media"], {}):
-        words = words[:EXAMPLE_WORDS]
+    left_out = set(results.tables["excluded"]["id"])
+    clips = [clip for clip in example["clips"] if clip["id"] not in left_out]
+    for clip, words, records in usable(clips, example["media"], {}):
+        words, sound = words[:EXAMPLE_WORDS], records.get("sound")
         start, end = (
             (words[0].start - 0.5, words[-1].end + 0.5) if words else (0, 2 * EXAMPLE_SECONDS)
         )
         start, end = max(start, 0), min(end, clip["duration"])
         if sound:
-            words = words or [Word("the word", *speech_span(sound["samples"]), {})]
+            words = words or [Word("the word", sound["speech"][0], sound["speech"][1], {})]
             times, curves, _ = timed_contours(sound["samples"], np.array([[start, end]]), None)
             lines["Loudness\n(dB)"] = times, curves["loudness"]
             lines["f0 (Hz)"] = (

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from avf import archive
-from avf.corpus.alignments import textgrid_text
+from avf.corpus.textgrids import textgrid_text
 from avf.demo import script, speaker_name
 from avf.demo.clip import write_clip
 from avf.demo.face import Face

@@ -1,5 +1,6 @@
 """An utterance's sound in one condition, for both studies and the report."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ class Mixer:
         self._stored, self._snr = Archive(noise) if noise else {}, snr
         self._noise = Noise(self._stored["samples"], band) if noise else None
 
-    def __call__(self, utterance: str, sound: dict[str, Any]) -> np.ndarray:
+    def __call__(self, utterance: str, sound: Mapping[str, Any]) -> np.ndarray:
         if self._noise is None or self._snr is None:
             return sound["samples"]
         offset = draw(self._stored["seed"], utterance, self._stored["name"])

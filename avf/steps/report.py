@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from avf.archive import Archive
 from avf.report import prose
 from avf.report.page import Block, Chapter, Table, file_stem, render
 from avf.report.prominence import prominence_blocks
@@ -79,7 +80,13 @@ def _add_for_publication(files: zipfile.ZipFile, chapters: list[Chapter]) -> Non
 
 def run(output: Path, studies: dict[str, dict[str, Any]], provenance: dict[str, Any]) -> None:
     results = [
-        Results(name, bundle.read_tables(own["tables"]), own, provenance["config"])
+        Results(
+            name,
+            bundle.read_tables(own["tables"]),
+            own,
+            provenance["config"],
+            Archive(own["survey"])["band"],
+        )
         for name, own in studies.items()
     ]
     chapters, checks, tracked = [], [], {}

@@ -1,29 +1,49 @@
-"""One speaker's clean sound: a record per utterance, with its samples and level or its fault."""
+"""One speaker's clean sound: a record per utterance, with its samples and measures or its fault."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from avf import archive
+from avf.audio.band import measure_band
+from avf.audio.endpoints import find_speech, muted
 from avf.audio.levels import SILENCE_DB, speech_level, without_rumble
 from avf.corpus.media import read_sound
+from avf.corpus.repeats import sketch
 from avf.errors import ClipError
 
 
+def _measured(decoded: np.ndarray, clip: dict[str, Any]) -> dict[str, Any]:
+    samples = without_rumble(decoded)
+    speech = find_speech(samples)
+    spoken = muted(samples, speech.foreign)
+    if not (level := speech_level(spoken)) > SILENCE_DB:
+        return {"fault": f"the sound of {Path(clip['file']).name} is silent"}
+    return {
+        "samples": samples,
+        "level": level,
+        "speech": (speech.start, speech.end),
+        "longest_pause": speech.longest_pause,
+        "tones": speech.tones,
+        "kind": speech.kind,
+        "band": measure_band(spoken, clip["rate"]),
+        "sketch": sketch(samples),
+    }
+
+
 def decode(clips: list[dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    by_file = defaultdict(list)
+    by_source = defaultdict(list)
     for clip in clips:
-        by_file[clip["file"], clip["channel"]].append(clip)
-    for (file, channel), own in by_file.items():
+        by_source[clip["file"], clip["channel"], clip["track"]].append(clip)
+    for (file, channel, track), own in by_source.items():
         pending = dict(enumerate(own))
         try:
-            for index, decoded in read_sound(file, [clip["span"] for clip in own], channel):
-                samples = without_rumble(decoded)
-                level = speech_level(samples)
-                silent = {"fault": f"the sound of {Path(file).name} is silent"}
-                record = {"samples": samples, "level": level} if level > SILENCE_DB else silent
-                yield pending.pop(index)["id"], record
+            for index, decoded in read_sound(file, [clip["span"] for clip in own], channel, track):
+                clip = pending.pop(index)
+                yield clip["id"], _measured(decoded, clip)
         except ClipError as error:
             yield from ((clip["id"], {"fault": str(error)}) for clip in pending.values())
 

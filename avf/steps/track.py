@@ -9,6 +9,7 @@ import numpy as np
 
 from avf import archive
 from avf.corpus.media import read_frames
+from avf.corpus.repeats import sketch
 from avf.errors import ClipError
 from avf.video.faces import Detector
 from avf.video.mouths import MouthTracker
@@ -35,7 +36,8 @@ def _track_file(
             count = sum(clip["span"][0] <= time < clip["span"][1] for time in damaged)
             if count > max(2, 0.05 * len(found.times)):
                 raise ClipError(f"corrupt: {count} of {len(found.times)} frames are damaged")
-            return clip["id"], vars(found)
+            movement = np.diff(found.lips.astype(np.float32), axis=0)
+            return clip["id"], vars(found) | {"sketch": sketch(movement)}
         except ClipError as error:
             return clip["id"], {"fault": f"{Path(clip['file']).name}: {error}"}
 

@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 
 from avf.archive import Archive
+from avf.audio.endpoints import muted
 from avf.corpus.words import Word
 from avf.rates import RATE
 
 WORDS_BELOW_SPEECH_DB = 15
+LONGEST_PAUSE = 2.0  # seconds within a phrase
+Records = Mapping[
+    str, Mapping[str, Any]
+]  # an utterance's results from `sound`, `track` and `align`
 
 
 def words_miss_speech(sound: Mapping[str, Any], words: list[Word]) -> bool:
     """As when an alignment belongs to another recording."""
-    slope = np.diff(sound["samples"], prepend=np.float32(0))  # leaves out rumble
+    samples = muted(sound["samples"], sound["tones"])
+    slope = np.diff(samples, prepend=np.float32(0))  # leaves out rumble
     inside = np.zeros(len(slope), bool)
     for word in words:
         inside[max(round(word.start * RATE), 0) : round(word.end * RATE)] = True
@@ -24,12 +30,22 @@ def words_miss_speech(sound: Mapping[str, Any], words: list[Word]) -> bool:
     return bool(within * 10 ** (WORDS_BELOW_SPEECH_DB / 10) < outside)
 
 
-def fault_of(records: Mapping[str, Mapping[str, Any]], words: list[Word] | None) -> str | None:
-    """`records` holds one utterance's results from the steps `sound`, `track` and `align`."""
+def words_of(clip: Mapping[str, Any], records: Records) -> list[Word]:
+    """Counted from the utterance's start. Empty for a row that is one token."""
+    return [Word(*word) for word in clip["words"] or records.get("align", {}).get("words", [])]
+
+
+def fault_of(records: Records, words: list[Word]) -> str | None:
     if faults := [record["fault"] for record in records.values() if record.get("fault")]:
         return faults[0]
-    if words and "sound" in records and words_miss_speech(records["sound"], words):
+    sound = records.get("sound")
+    if sound and words and words_miss_speech(sound, words):
         return "the word times fall on silence; is this another recording's alignment?"
+    if sound and not words and sound["longest_pause"] > LONGEST_PAUSE:
+        return (
+            f"it has speech on both sides of a pause of {sound['longest_pause']:.1f} s; "
+            "give the start and end of the part that is meant"
+        )
     return None
 
 
@@ -39,23 +55,22 @@ def usable(
     faults: dict[str, str],
     *,
     needs_sound: bool = True,
-) -> Iterator[tuple[dict[str, Any], list[Word], dict[str, Any] | None]]:
-    """Yield one speaker's (clip, words, sound), and add the others to `faults`.
-
-    Word times count from the utterance's start.
-    """
+) -> Iterator[tuple[dict[str, Any], list[Word], Records]]:
+    """Yield one speaker's (clip, words, records), and add the others to `faults`."""
     archives = {step: Archive(path) for step, path in media.items()}
     for clip in clips:
         name = clip["id"]
         records = {
-            step: {"fault": own.field(name, "fault")} if step == "track" else own[name]
+            step: {key: own.field(name, key) for key in ("fault", "sketch")}
+            if step == "track"
+            else own[name]
             for step, own in archives.items()
             if name in own
         }
-        words = [Word(*word) for word in clip["words"] or records.get("align", {}).get("words", [])]
+        words = words_of(clip, records)
         if not needs_sound and "fault" in records.get("sound", {}):
             del records["sound"]
         if fault := fault_of(records, words):
             faults[name] = fault
         else:
-            yield clip, words, records.get("sound")
+            yield clip, words, records

@@ -5,7 +5,6 @@ from scipy.fft import dct
 from scipy.interpolate import PchipInterpolator
 
 from avf.audio import prosody
-from avf.audio.endpoints import speech_span
 from avf.audio.mfcc import cepstra, log_mel, mel_bank
 from avf.audio.pitch import pitch_range, track_pitch
 from avf.corpus.media import read_all_sound
@@ -96,13 +95,3 @@ def test_cepstra_are_a_dct_of_gain_free_log_spectra():
         cepstra(spectra)[:, 1:], dct(spectra, norm="ortho")[:, 1:13], atol=1e-3
     )
     assert not mel_bank(4000)[129:].any()
-
-
-@pytest.mark.parametrize("background", [0, 1e-3])
-def test_the_word_is_found_in_much_silence(background):
-    samples, _, _, (word,) = spoken()
-    padded = np.pad(samples, 48_000)
-    padded += np.random.default_rng(0).normal(0, background, len(padded)).astype("f4")
-    assert speech_span(padded) == pytest.approx((3 + word.start, 3 + word.end), abs=0.05)
-    tight = samples[round(word.start * 16_000) : round(word.end * 16_000)]
-    assert speech_span(tight) == (0, len(tight) / 16_000)

@@ -65,6 +65,12 @@ def test_level_ignores_silence_rumble_and_scales_with_gain():
     assert speech_level(np.zeros(8000)) == -np.inf
 
 
+def test_a_word_has_one_level_whether_or_not_the_file_ends_with_it():
+    samples, _, _, (word,) = spoken()
+    tight = samples[round(word.start * 16_000) : round(word.end * 16_000)]
+    assert speech_level(tight) == pytest.approx(speech_level(np.pad(tight, 8000)), abs=0.05)
+
+
 @pytest.mark.parametrize("name", MEASURED)
 def test_built_in_noises_have_the_measured_band_powers(name):
     power = abs(np.fft.rfft(NOISES[name].samples)) ** 2

@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -6,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.inter_rater import fleiss_kappa as their_kappa
 
-from avf.corpus.alignments import read_alignment, textgrid_text
+from avf.corpus.alignments import read_alignment, select_words
 from avf.corpus.annotations import agreement, fleiss_kappa, is_prominent
-from avf.corpus.words import Word, select_words, spoken_words
+from avf.corpus.textgrids import textgrid_text
+from avf.corpus.words import Word
 from avf.errors import AvfError
 
 WORDS = [Word("bin", 0.5, 0.8, {}), Word('ʃ"ə', 0.8, 1.2, {})]
@@ -27,9 +29,27 @@ SHORT = (
 ).replace("|", "\n")
 
 
-def read(folder, name, text, encoding="utf-8", names=("clip",), span=(0, math.inf)):
+RED = [(0, 0.2, ""), (0.2, 0.6, "red"), (0.6, 1, "")]
+
+
+def praat(tiers):
+    """A long TextGrid with exactly these intervals, or points in the form of older versions."""
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "xmin = 0", "xmax = 1"]
+    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
+    for number, (name, rows) in enumerate(tiers.items(), 1):
+        points = len(rows[0]) == 2
+        lines += [f"item [{number}]:", f'class = "{"TextTier" if points else "IntervalTier"}"']
+        lines += [f'name = "{name}"', "xmin = 0", "xmax = 1", f"intervals: size = {len(rows)}"]
+        for *times, text in rows:
+            keys = ["time"] if points else ["xmin", "xmax"]
+            lines += [f"{key} = {time}" for key, time in zip(keys, times, strict=True)]
+            lines.append(f'text = "{text}"')
+    return "\n".join(lines)
+
+
+def read(folder, name, text, encoding="utf-8", names=("clip",), span=(0, math.inf), channel=None):
     (folder / name).write_bytes(text.encode(encoding))
-    return select_words(name, read_alignment(folder / name), names, *span)
+    return select_words(name, read_alignment(folder / name), names, *span, channel)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -75,8 +95,13 @@ def test_grid_htk_and_ctm_read_the_same(tmp_path):
         ("a.align", "0 9000 bin\n5000 20000 blue\n", r"a\.align:2: 'blue' overlaps"),
         ("a.lab", "bin blue at\n", r"a\.lab:1: expected"),
         ("a.TextGrid", LONG.replace("xmax = 0.8", "xmax = 0.9"), "overlap"),
-        ("a.TextGrid", LONG.replace('"words"', '"ort"'), "no interval tier 'words'"),
+        ("a.TextGrid", LONG.replace('"words"', '"text"'), "no interval tier 'words'"),
         ("a.TextGrid", LONG[: LONG.index("intervals [3]", LONG.index('"words"'))], "cut short"),
+        ("a.TextGrid", "", "the TextGrid is empty"),
+        ("a.TextGrid", SHORT.partition("<exists>")[0] + "<absent>", "the TextGrid is empty"),
+        ("a.TextGrid", "ooBinaryFile\x08TextGrid", "a binary TextGrid"),
+        ("a.TextGrid", SHORT.replace("\n3\n", "\n2\n"), "a size is too small"),
+        ("a.TextGrid", SHORT.replace('"bin"', "bin"), "TextGrid:19: .* expected a string"),
         ("a.TextGrid", "hello", "not a valid TextGrid"),
         (
             "a.TextGrid",
@@ -84,7 +109,7 @@ def test_grid_htk_and_ctm_read_the_same(tmp_path):
             "use 0 to 1",
         ),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_bad_alignments_are_named(tmp_path, name, text, message):
     with pytest.raises(AvfError, match=message):
@@ -93,9 +118,63 @@ def test_bad_alignments_are_named(tmp_path, name, text, message):
 
 def test_a_ctms_channels_are_kept_apart(tmp_path):
     ctm = "clip A 0.1 0.5 one\nclip B 0.2 0.5 two\n"
-    assert [w.text for w in read(tmp_path, "a.ctm", ctm, names=["clip channel 2"])] == ["two"]
+    assert [w.text for w in read(tmp_path, "a.ctm", ctm, channel=2)] == ["two"]
     with pytest.raises(AvfError, match="channel 1"):
         read(tmp_path, "a.ctm", ctm)
+    only_b = ctm.splitlines()[1]
+    assert read(tmp_path, "a.ctm", only_b) == read(tmp_path, "a.ctm", only_b, channel=2) != []
+    with pytest.raises(AvfError, match="'clip channel 2', but none for"):
+        read(tmp_path, "a.ctm", only_b, channel=1)
+
+
+def test_a_fault_in_one_recording_or_speaker_spares_the_others(tmp_path):
+    ctm = "clip 1 0.2 0.4 red\nb 1 0.1 0.5 blue\nb 1 0.56 0.3 cup\n"
+    tiers = {"clip - words": RED, "b - words": [(0.1, 0.6, "blue"), (0.56, 0.9, "cup")]}
+    for name, text in (("a.ctm", ctm), ("a.TextGrid", praat(tiers))):
+        assert read(tmp_path, name, text) == [Word("red", 0.2, 0.6, {})]
+        with pytest.raises(AvfError, match="'cup' overlaps"):
+            read(tmp_path, name, text, names=["b"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        praat({"words": RED, "tones": [(0.4, "H*")]}),
+        praat({"words": RED, "phones": [(0, 0.3, "sil"), (0.2, 1, "r")]}),
+        praat({"words": RED, "phones": [(0, 5e-05, ""), (5e-05, 1, 'a ""!"" <b> 3')]}),
+        praat({"words": [(-0.6, -0.2, "before"), (0, 0.2000001, "sil"), *RED[1:]]}),
+        praat({"KAN-MAU": [(0.2, 0.6, "r E d")], "ORT-MAU": RED}),
+        praat({"words": RED}).replace("size = 1", "size = 1 ! of 2 tiers"),
+        praat({"words": RED}).replace(" = ", "=").replace("\n", "\r"),
+    ],
+    ids=["old points", "overlap", "exponent", "negative", "WebMAUS", "comment", "typed"],
+)
+def test_textgrids_are_read_as_praat_reads_them(tmp_path, text):
+    assert read(tmp_path, "a.TextGrid", text) == [Word("red", 0.2, 0.6, {})]
+
+
+@pytest.mark.parametrize(
+    "label", ["_", "#", "pau", "[noise]", "{LG}", "<p:>", "!ENTER", "<usb>", "h#", "++UM++"]
+)
+def test_pauses_and_noises_are_no_words_unless_the_vocabulary_has_them(tmp_path, label):
+    text = praat({"words": [(0, 0.2, label), RED[1], (0.6, 1, "<unk>")]})
+    assert [word.text for word in read(tmp_path, "a.TextGrid", text)] == ["red", "<unk>"]
+    assert read_alignment(tmp_path / "a.TextGrid", [label.lower()])[""][0].text == label
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "0 2 sil|2 3 r -80.5 red|3 5 eh -91.0|5 6 d -60.2|6 7 sp -3",
+        "0 2 sil -9 SENT-START -9|2 3 r -80.5 red -231.7|3 6 ed -91.0|///|2 6 bed",
+        "2 3 s2 -1 r -2 red|3 4 s3 -1|4 6 s2 -1 ed -2|6 7 s2 -1 sil -1|7 8 s3 -1",
+        "0 2 sil -3.5|2 6 red -231.7",
+    ],
+    ids=["phones", "scores", "states", "words"],
+)
+def test_an_htk_file_gives_its_highest_level(tmp_path, lines):
+    text = re.sub(r"(?m)^(\d) (\d)", r"\g<1>000000 \g<2>000000", lines.replace("|", "\n"))
+    assert read(tmp_path, "a.lab", text) == [Word("red", 0.2, 0.6, {})]
 
 
 def test_a_row_takes_its_own_words_from_a_long_alignment(tmp_path):
@@ -141,14 +220,3 @@ def test_binarisation_ties_missing_tiers_and_undefined_kappa():
         True,
         True,
     ]
-
-
-def test_transcripts_are_ordinary_text():
-    expected = (
-        "place it in b twenty one don't well known second zero seven one thousand three point five"
-    )
-    assert (
-        spoken_words("“Place it in B21,” — don’t! Well-known: 2nd, 07; 1,000 (3.5)")
-        == expected.split()
-    )
-    assert spoken_words("नमस्ते 서울") == ["नमस्ते", "서울"]

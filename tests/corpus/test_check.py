@@ -5,9 +5,10 @@ import shutil
 import numpy as np
 import pytest
 
-from avf.corpus.alignments import read_alignment, textgrid_text
+from avf.corpus.alignments import read_alignment
 from avf.corpus.importers import import_files, import_grid
 from avf.corpus.manifest import read_manifest
+from avf.corpus.textgrids import textgrid_text
 from avf.errors import AvfError
 from avf.planning import clips
 from tests.support import (

@@ -8,13 +8,13 @@ import pytest
 from avf.audio.levels import speech_level, without_rumble
 from avf.audio.mfcc import log_mel, mel_bank
 from avf.corpus import media
-from avf.corpus.media import probe, read_all_sound, read_frames, read_sound
+from avf.corpus.media import read_all_sound, read_frames, read_sound
+from avf.corpus.probing import probe
 from avf.errors import ClipError
 from avf.frames import Frames
 from avf.recognition.sources import audio_features
-from avf.steps.sound import decode
 from avf.steps.track import track
-from tests.support import spoken, tone, write_media
+from tests.support import sound_of, spoken, tone, write_media
 
 SAMPLES, FRAMES, _, (WORD,) = spoken(("manisu",))
 
@@ -37,9 +37,7 @@ def test_any_audio_gives_the_same_level_and_comparable_features(
     tmp_path, name, codec, rate, samples
 ):
     path = write_media(tmp_path / name, samples, rate=rate, codec=codec)
-    ((_, sound),) = decode(
-        [{"id": "", "file": path, "channel": None, "span": [0, probe(path).duration]}]
-    )
+    sound = sound_of(path)
     decoded, original = sound["samples"], without_rumble(SAMPLES)
     # The MP3 encoder itself turns the level down by 5%.
     assert sound["level"] == pytest.approx(
@@ -55,9 +53,7 @@ def test_any_audio_gives_the_same_level_and_comparable_features(
 
 def test_a_channel_can_be_chosen_and_silence_is_named(tmp_path):
     path = write_media(tmp_path / "a.wav", [SAMPLES, 0 * SAMPLES])
-    sounds = dict(
-        decode([{"id": c, "file": path, "channel": c, "span": [0, 1]} for c in (None, 1, 2)])
-    )
+    sounds = {channel: sound_of(path, channel) for channel in (None, 1, 2)}
     assert sounds[1]["level"] - sounds[None]["level"] == pytest.approx(6.02, abs=0.05)
     assert sounds[2] == {"fault": "the sound of a.wav is silent"}
 
@@ -114,11 +110,7 @@ def test_a_guessed_length_is_not_trusted_and_a_lost_file_is_no_clip_fault(tmp_pa
     )
     assert probe(path).duration == pytest.approx(6 + len(SAMPLES) / 4000, abs=0.15)
     with pytest.raises(FileNotFoundError):
-        dict(
-            decode(
-                [{"id": "", "file": str(tmp_path / "lost.wav"), "channel": None, "span": [0, 1]}]
-            )
-        )
+        list(read_sound(str(tmp_path / "lost.wav"), [(0, 1)]))
 
 
 def test_damage_counts_within_a_rows_own_span(data):

@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from avf.archive import Archive
-from avf.corpus.alignments import read_alignment, textgrid_text
+from avf.archive import Archive, save
+from avf.corpus.alignments import read_alignment
 from avf.corpus.importers import import_grid
-from avf.corpus.media import probe, read_all_sound, read_frames
+from avf.corpus.media import read_all_sound, read_frames
+from avf.corpus.probing import probe
+from avf.corpus.textgrids import textgrid_text
 from avf.demo.script import VOCABULARY
 from avf.inference import Recognizer
+from avf.steps.recognition.material import Tokens
 from tests.support import (
     AVF,
     ROOT,
@@ -28,6 +31,7 @@ from tests.support import (
 )
 
 QUICK = {"noises": [], "final_model": False}
+LIPS = {"rate": 50, "components": 3, "modality": "video"}
 
 
 def relabel(path, choose):
@@ -131,7 +135,7 @@ def test_video_only_in_the_other_framings(tmp_path, framing):
     assert rates["error"].max() < 45  # chance is 67
 
 
-def test_own_features_are_a_stream_in_both_studies(folder):
+def test_stored_features_are_a_stream_and_have_results_in_noise_only_as_video(folder):
     rng, config = np.random.default_rng(0), {}
     for study, name in (("recognition", "words"), ("prominence", "sentences")):
         rows = read_rows(folder / f"{name}.csv")
@@ -143,18 +147,50 @@ def test_own_features_are_a_stream_in_both_studies(folder):
             for word in read_alignment(folder / row["alignment"])[""] if "alignment" in row else ():
                 values[(times > word.start) & (times < word.end)] += 2 * sum(word.levels.values())
             np.save(folder / f"{row['id']}.npy", values)
-            row["net"] = f"{row['id']}.npy"
+            row["net"] = row["lips"] = f"{row['id']}.npy"
         write_rows(folder / f"{name}.csv", rows)
         config[study] = QUICK | {
             "corpus": f"{name}.csv",
             "folds": 2,
-            "features": {"net": {"rate": 50, "components": 3}},
+            "features": {"net": {"rate": 50, "components": 3}, "lips": LIPS},
+            "noises": "white",
+            "snrs": 0,
         }
-    config["recognition"]["methods"] = ["net", "net_li", "net_ei"]
-    config["prominence"] |= {"methods": ["net", "net_audio_fldf"], "repeats": 2, "speakers": "s01"}
-    avf("run", write_config(folder, config))
-    assert table(folder / "results/recognition/error_rates.csv")["error"].max() < 15
-    assert table(folder / "results/prominence/detection.csv")["eer"].max() < 10
+    config["recognition"]["methods"] = ["audio", "net", "net_li", "net_ei", "lips"]
+    config["prominence"] |= {
+        "methods": ["audio_ff", "net", "net_audio_fldf", "lips"],
+        "repeats": 2,
+        "speakers": "s01",
+    }
+    assert "cannot hear noise" in avf("run", write_config(folder, config)).text
+    for study, name, value, audio, most in (
+        ("recognition", "error_rates", "error", "audio", 15),
+        ("prominence", "detection", "eer", "audio_ff", 10),
+    ):
+        rates, means, comparisons, differences = (
+            table(folder / f"results/{study}/{own}.csv", na_values=[""])
+            for own in (name, "means", "comparisons", "differences")
+        )
+        assert rates.loc[rates["method"] != audio, value].max() < most
+        assert set(rates.loc[rates["noise"] == "white", "method"]) == {audio, "lips"}
+        assert set(means["method"]) == {audio, "lips"}
+        assert set(differences.query("noise == 'white'")["method"]) == {audio, "lips"}
+        shared = comparisons.set_index(["method", "baseline"])["conditions"]
+        assert (shared["net", audio], shared["lips", audio]) == (1, 2)
+    scores = pd.read_parquet(folder / "results/prominence/scores.parquet")
+    assert set(scores.loc[scores["method"] == "net", "noise"]) == {"clean"}
+    assert (folder / "results/report.html").read_text().count("Tested on clean speech only") == 2
+
+
+@pytest.mark.parametrize(("split", "shifted"), [("utterances", False), ("speakers", True)])
+def test_the_final_model_is_trained_as_the_tested_ones_were(tmp_path, split, shifted):
+    folds = list("1122" if split == "speakers" else "1212")
+    columns = {"id": list("abcd"), "speaker": list("xxyy"), "unit": list("abcd"), "fold": folds}
+    columns |= {name: [0] * 4 for name in ("label", "start", "end", "span")}
+    stored = {"table": columns, "vocabulary": [], "faults": {}, "folds": ["1", "2"]}
+    save(tmp_path / "tokens.npz", stored)
+    tokens = Tokens(tmp_path / "tokens.npz")
+    assert [tokens.has_unseen_speakers(fold) for fold in ("1", "2", None)] == [shifted] * 3
 
 
 def test_transcripts_are_aligned_within_the_workflow(data, tmp_path):

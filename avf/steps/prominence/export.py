@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from avf.archive import Archive
 from avf.model_file import write_model
 from avf.prominence import learned
 from avf.prominence.splits import with_inner_folds
@@ -17,6 +18,7 @@ def run(
     features: list[str],
     cues: dict[str, list[str]],
     settings: dict[str, Any],
+    census: str,
     inner_folds: int,
     seed: int,
 ) -> None:
@@ -37,6 +39,5 @@ def run(
         inputs = learned.beside_others(np.column_stack([scores[cue] for cue in own]), table.index)
         fusions[name] = {"cues": own, "stack": learned.fit_stack(inputs, table.label)}
     scorers = {cue: learned.fit_scorer(own, keys, table.label) for cue, own in values.items()}
-    write_model(
-        output, "prominence", {"settings": settings, "scorers": scorers, "fusions": fusions}
-    )
+    records = {"settings": settings, "scorers": scorers, "fusions": fusions}
+    write_model(output, "prominence", {**records, "band": Archive(census)["band"]})

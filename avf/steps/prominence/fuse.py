@@ -1,6 +1,7 @@
 """One method's test scores and detection figures in every condition, from stored log odds."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ def _scores(
 def _summary(scores: np.ndarray, weight: float, rows: TestRows) -> dict[str, Any]:
     scores = scores.astype(np.float32)
     curve = metrics.roc(scores, rows.label)
-    eers = metrics.weighted_eers(scores, rows.label, rows.unit, rows.resampling.weights)
+    eers = rows.resampling.replicates(partial(metrics.weighted_eers, scores, rows.label))
     eers += metrics.equal_error_rate(*curve) - eers[0]  # the threshold grid's small error
     own = [rows.speaker == speaker for speaker in range(len(rows.speakers))]
     curves = [metrics.roc(scores[mask], rows.label[mask]) for mask in own]

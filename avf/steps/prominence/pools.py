@@ -1,6 +1,7 @@
 """The test rows of all pools in the one order that fusion and tables share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,9 @@ class TestRows:
         self.label = self.words.label[self.word]
         distinct, position = np.unique(self.word, return_inverse=True)
         speakers = list(self.words.speaker[distinct])
-        self.resampling = Resampling.of(speakers, list(self.words.unit[distinct]), seed)
-        self.unit = self.resampling.unit[position]
+        of_words = Resampling.of(speakers, list(self.words.unit[distinct]), seed)
+        self.resampling = replace(
+            of_words, block=of_words.block[position], speaker=of_words.speaker[position]
+        )
         self.speakers, speaker = np.unique(speakers, return_inverse=True)
         self.speaker = speaker[position]

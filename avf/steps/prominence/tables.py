@@ -22,8 +22,18 @@ def _record(stored: Archive, condition: int) -> str:
     return str(min(condition, len(stored) - 1))
 
 
+def _summaries(stored: Archive, conditions: list[Condition]) -> list[dict[str, Any]]:
+    """The figures in each condition, without the scores."""
+    fields = ("auc", "eers", "roc", "speakers", "weight")
+    names = (_record(stored, number) for number in range(len(conditions)))
+    return [{field: stored.field(name, field) for field in fields} for name in names]
+
+
 def _write_scores(
-    file: IO[bytes], rows: TestRows, methods: dict[str, Archive], conditions: list[Condition]
+    file: IO[bytes],
+    rows: TestRows,
+    methods: dict[str, Archive],
+    conditions: dict[str, list[Condition]],
 ) -> None:
     """One row group at a time: the whole table can have tens of millions of rows."""
     words, count = rows.words, len(rows.word)
@@ -41,7 +51,7 @@ def _write_scores(
     }
     writer, same = None, np.zeros(count, np.int32)
     for method, stored in methods.items():
-        for number, (noise, snr) in enumerate(conditions):
+        for number, (noise, snr) in enumerate(conditions[method]):
             key = {"method": text([method], same), "noise": text([noise], same), "snr": same + snr}
             part = pa.table(
                 shared | key | {"score": stored.field(_record(stored, number), "scores")}
@@ -65,6 +75,7 @@ def run(
     methods: dict[str, str],
     features: dict[str, str],
     conditions: list[list[Any]],
+    clean_only: list[str],
     census: str,
     left_out: dict[str, str],
     kappa: list[list[Any]],
@@ -72,32 +83,33 @@ def run(
 ) -> None:
     rows, named = TestRows(pools, seed), named_conditions(conditions)
     distinct = np.unique(rows.word)
-    prominent, jackknife = int(rows.words.label[distinct].sum()), rows.resampling.jackknife
+    prominent = max(int(rows.words.label[distinct].sum()), 1)
     counts = np.unique(list(rows.words.speaker[distinct]), return_counts=True)[1]
     stored = {name: Archive(path) for name, path in methods.items()}
+    tested_in = {name: named[:1] if name in clean_only else named for name in methods}
+
+    def figures_of(summary: dict[str, Any]) -> tuple[float, ...]:
+        eer = percent(rate_interval(summary["eers"], rows.resampling, prominent))
+        return len(distinct), summary["auc"], *eer
+
     replicates: dict[str, np.ndarray] = {}
-    detection: list[tuple] = []
-    singles: list[tuple] = []
-    curves, by_speaker, weights = [], [], []
-    for is_method, archives in (
-        (True, stored),
-        (False, {n: Archive(p) for n, p in features.items()}),
-    ):
-        for name, own in archives.items():
-            records = [own[_record(own, number)] | {"scores": None} for number in range(len(named))]
-            for condition, record in zip(named, records, strict=True):
-                key = (name, *condition)
-                eer = percent(rate_interval(record["eers"], max(prominent, 1), jackknife=jackknife))
-                (detection if is_method else singles).append(
-                    (*key, len(distinct), record["auc"], *eer)
-                )
-                if is_method:
-                    curves += [(*key, *percent(point)) for point in record["roc"]]
-                    each = zip(rows.speakers, counts, record["speakers"], strict=True)
-                    by_speaker += [(*key, s, n, auc, 100 * rate) for s, n, (auc, rate) in each]
-                    weights += [(*key, record["weight"])] * int(np.isfinite(record["weight"]))
-            if is_method:
-                replicates[name] = np.array([record["eers"] for record in records])
+    detection, curves, by_speaker, weights = [], [], [], []
+    for name, own in stored.items():
+        summaries = _summaries(own, tested_in[name])
+        replicates[name] = np.array([summary["eers"] for summary in summaries])
+        for condition, summary in zip(tested_in[name], summaries, strict=True):
+            key = (name, *condition)
+            detection.append((*key, *figures_of(summary)))
+            curves += [(*key, *percent(point)) for point in summary["roc"]]
+            each = zip(rows.speakers, counts, summary["speakers"], strict=True)
+            by_speaker += [(*key, s, n, auc, 100 * rate) for s, n, (auc, rate) in each]
+            if np.isfinite(summary["weight"]):
+                weights.append((*key, summary["weight"]))
+    singles = [
+        (name, *condition, *figures_of(summary))
+        for name, path in features.items()
+        for condition, summary in zip(named, _summaries(Archive(path), named), strict=True)
+    ]
     audio = next((m for m in ("audio_fldf_extended", "audio_ff") if m in methods), None)
     figures = ["words", "auc", "eer", *BOUNDS]
     excluded = left_out | Archive(census)["excluded"]
@@ -109,9 +121,9 @@ def run(
         "weights": pd.DataFrame(weights, columns=[*KEYS, "lambda"]),
         "kappa": pd.DataFrame(kappa, columns=["speaker", "kappa", "prominent_from", "kept"]),
         "excluded": pd.DataFrame(excluded.items(), columns=["id", "reason"]),
-        **compare(replicates, named, items=max(prominent, 1), jackknife=jackknife, audio=audio),
+        **compare(replicates, named, rows.resampling, items=prominent, audio=audio),
     }
     with bundle.writing(output) as files:
         bundle.add_tables(files, "prominence", tables)
         with files.open("prominence/scores.parquet", "w", force_zip64=True) as file:
-            _write_scores(file, rows, stored, named)
+            _write_scores(file, rows, stored, tested_in)

@@ -13,7 +13,8 @@ from avf.steps.recognition.material import Tokens
 def run(output: Path, tokens: str, model: str, bank: str | None, settings: dict[str, Any]) -> None:
     table = Tokens(tokens)
     filters = dict(Archive(bank)) if bank else {"bank": None, "band": None}
-    settings |= {"longest_token": int(np.percentile(table.span[:, 1], 95))}
+    settings["longest_token"] = int(np.percentile(table.span[:, 1], 95))
+    settings["voiced"] = Archive(tokens)["voiced"]
     records = {
         "vocabulary": table.vocabulary,
         "settings": settings,

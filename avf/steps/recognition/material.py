@@ -25,6 +25,7 @@ class Tokens:
         stored = Archive(path)
         table = stored["table"]
         self.vocabulary: list[str] = stored["vocabulary"]
+        self.folds: list[str] = stored["folds"]
         self.faults: dict[str, str] = stored["faults"]
         texts = (np.array(table[name], object) for name in ("id", "speaker", "unit", "fold"))
         self.id, self.speaker, self.unit, self.fold = texts
@@ -39,6 +40,9 @@ class Tokens:
         return np.flatnonzero(self.fold != fold)
 
     def has_unseen_speakers(self, fold: str | None) -> bool:
+        """In this fold or, for the final model, in every fold that was tested."""
+        if fold is None:
+            return all(map(self.has_unseen_speakers, self.folds))
         return not set(self.speaker[self.training(fold)]) & set(self.speaker[self.fold == fold])
 
     def inner_folds(self, fold: str | None, count: int, seed: int) -> np.ndarray:

@@ -32,7 +32,7 @@ def run(
     resampling = Resampling.of(list(table.speaker[tested]), list(table.unit[tested]), seed)
 
     def rate(replicates: np.ndarray) -> list[float]:
-        return percent(rate_interval(replicates, count, jackknife=resampling.jackknife))
+        return percent(rate_interval(replicates, resampling, count))
 
     def words(indices: np.ndarray) -> pd.Categorical:
         return pd.Categorical.from_codes(indices, table.vocabulary)
@@ -47,7 +47,7 @@ def run(
     for method, own in fused.items():
         predicted, gammas = own["predicted"][:, tested], own["gamma"][:, tested]
         replicates[method] = np.array([resampling.means(row != labels) for row in predicted])
-        for i, (noise, snr) in enumerate(named):
+        for i, (noise, snr) in enumerate(named[: len(predicted)]):
             key, wrong = (method, noise, snr), predicted[i] != labels
             rates.append((*key, count, *rate(replicates[method][i])))
             by_speaker += [(*key, s, len(at), 100 * wrong[at].mean()) for s, at in speakers.items()]
@@ -72,7 +72,7 @@ def run(
         "tau": pd.DataFrame(taus, columns=["tau", "error", *BOUNDS, "folds_chosen"]),
         "confusions": confusions.reset_index(name="count"),
         "excluded": pd.DataFrame((left_out | table.faults).items(), columns=["id", "reason"]),
-        **compare(replicates, named, items=count, jackknife=resampling.jackknife, audio=audio),
+        **compare(replicates, named, resampling, items=count, audio=audio),
     }
     with bundle.writing(output) as files:
         bundle.add_tables(files, "recognition", tables)

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from avf import archive
-from avf.audio.endpoints import speech_span
 from avf.corpus.exclusions import require_few_faults
 from avf.errors import AvfError
 from avf.evaluation.splits import untrainable
 from avf.recognition.sources import padded_span
+from avf.steps.survey import Trace, survey
 from avf.steps.usable import usable
 
 COLUMNS = ("id", "speaker", "unit", "fold", "label", "start", "end", "span")
@@ -23,24 +23,32 @@ def run(
     faults: dict[str, str],
     rows: int,
     needs_sound: bool,
+    band: float | None,
 ) -> None:
-    tokens = []
+    clips, traces = [], []
     for speaker, own in speakers.items():
-        for clip, words, sound in usable(
+        for clip, words, records in usable(
             own["clips"], own["media"], faults, needs_sound=needs_sound
         ):
-            origin, duration = clip["start"], clip["duration"]
-            whole = [speech_span(sound["samples"]) if sound else (0, duration)] if not words else []
-            spans = [(word.start, word.end) for word in words] or whole
-            for label, (start, end) in zip(clip["labels"], spans, strict=True):
-                if label is not None:
-                    times = round(origin + start, 4), round(origin + end, 4)
-                    span = padded_span(start, end, padding, duration)
-                    tokens.append(
-                        (clip["id"], speaker, clip["unit"], clip["fold"], label, *times, span)
-                    )
+            whole = records.get("sound", {}).get("speech", (0, clip["duration"]))
+            clips.append((speaker, clip, [(word.start, word.end) for word in words] or [whole]))
+            traces.append(Trace.of(clip, words, records, heard=needs_sound))
+    band, odd = survey(traces, band)
+    faults |= odd
+    tokens = []
+    for speaker, clip, spans in clips:
+        origin, duration = clip["start"], clip["duration"]
+        for label, (start, end) in zip(clip["labels"], spans, strict=True):
+            if label is not None and clip["id"] not in odd:
+                times = round(origin + start, 4), round(origin + end, 4)
+                span = padded_span(start, end, padding, duration)
+                tokens.append(
+                    (clip["id"], speaker, clip["unit"], clip["fold"], label, *times, span)
+                )
     require_few_faults(faults, rows)
     table = dict(zip(COLUMNS, zip(*tokens, strict=True), strict=True))
     if problems := untrainable(vocabulary, table["label"], table["fold"], folds):
         raise AvfError(*(f"{name}: {why}" for name, why in faults.items()), *problems)
-    archive.save(output, {"table": table, "vocabulary": vocabulary, "faults": faults})
+    voiced = 2 * sum(trace.kind == "voiced" for trace in traces) > len(traces)
+    design = {"table": table, "vocabulary": vocabulary, "folds": folds}
+    archive.save(output, {**design, "faults": faults, "band": band, "voiced": voiced})

@@ -35,6 +35,7 @@ def run(
         bank=archive.Archive(bank)["bank"] if bank else None,
         inner=table.inner_folds(fold, inner_folds, seed),
         new_voices=table.has_unseen_speakers(fold),
+        open_set=fold is None,
         seed=draw(seed, "robust"),
     )
     lips = None
