@@ -10,6 +10,7 @@ protocol: held_out # or published, which tunes on the test data as the papers di
 # aligner: # for rows that have a transcript and no alignment
 #   dictionary: words.dict # more pronunciations: a word and its phones on each line
 #   model: my-model # a pocketsphinx acoustic model's folder, for another language
+#   verify: true # false keeps transcripts that fit the sound badly, as with a strong accent
 
 report:
   media: true # false leaves out faces and voices, for a report that you pass on

@@ -125,11 +125,14 @@ def align(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for <id>.TextGrid.")],
     model: Model = None,
     dictionary: Dictionary = None,
+    verify: Annotated[
+        bool, typer.Option(help="Name transcripts that do not fit the sound.")
+    ] = True,
 ) -> None:
     """Find the word times of a manifest's transcripts."""
     from avf.commands.align import align_manifest
 
-    align_manifest(manifest, output, model, dictionary)
+    align_manifest(manifest, output, model, dictionary, verify=verify)
 
 
 @app.command(epilog="Example: avf recognize results take1.mp4 take2.wav")

@@ -219,6 +219,7 @@ class Prominence(Study):
 class Aligner(Section):
     model: File | None = None
     dictionary: File | None = None
+    verify: bool = True
 
 
 class Report(Section):

@@ -9,16 +9,19 @@ import numpy as np
 
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
 from avf.audio.periodicity import autocorrelation
-from avf.audio.tones import tone_frames
+from avf.audio.tones import is_plainer_than_a_word, tone_frames
 from avf.rates import FRAME_RATE, RATE
 
 HOP = RATE // FRAME_RATE
 RANGE_DB = 35  # weak consonants lie this far below the vowel
 ABOVE_FLOOR_DB = 6
+AUDIBLE_DB = 70  # below the peak; anything weaker is digital silence
+MOST_UNREST_DB = 4
 WEAKEST_WORD_DB = 20  # below a phrase's strongest word; anything weaker is in the background
 LONGEST_GAP = 0.2  # seconds; a closure inside a word is shorter
 LEAST_SILENCE = 0.12  # seconds; anything shorter at an edge may be a weak consonant
-SHORTEST_WHISPER = 10  # frames; a click is shorter
+SHORTEST_WORD = 10  # frames; a click or a pip is shorter
+ROOMY = 1.5  # seconds; a quarter of a longer clip of one token is background
 VOICED_FRAMES, VOICED_PERIODICITY = 5, 0.6
 
 
@@ -44,13 +47,23 @@ def muted(signal: np.ndarray, spans: Iterable[Sequence[float]]) -> np.ndarray:
     return signal
 
 
+def _unrest(level: np.ndarray) -> float:
+    """By how many dB the background wavers: about 1 for hiss, and more for voices or traffic."""
+    heard = level[level > level.max() - AUDIBLE_DB]
+    if len(level) - len(heard) > len(level) / 4:
+        return 0.0
+    lowest, low = np.percentile(heard, [5, 25])
+    return min(float(low - lowest), MOST_UNREST_DB)
+
+
 def _stretches(times: np.ndarray, power: np.ndarray, duration: float) -> list[np.ndarray]:
     """The active frames of a power envelope, split at gaps longer than a word has."""
     level = decibels(power)
     peak = level.max()
-    heard = level[level > peak - 70]  # digital silence says nothing about the background
+    heard = level[level > peak - AUDIBLE_DB]  # digital silence says nothing about the background
     floor = np.percentile(heard, 15)
-    threshold = max(peak - RANGE_DB, min(floor + ABOVE_FLOOR_DB, (floor + peak) / 2))
+    margin = max(ABOVE_FLOOR_DB, 4 * _unrest(level)) if duration > ROOMY else ABOVE_FLOOR_DB
+    threshold = max(peak - RANGE_DB, min(floor + margin, (floor + peak) / 2))
     frames_needed = 2 * LEAST_SILENCE * len(level) / duration
     is_padded = len(level) - len(heard) >= frames_needed and floor > peak - WEAKEST_WORD_DB
     if is_padded or (heard <= floor + ABOVE_FLOOR_DB).sum() < frames_needed:
@@ -83,22 +96,53 @@ def _is_voiced(signal: np.ndarray, level: np.ndarray, stretch: np.ndarray) -> bo
     return bool((periodic & (amplitude > amplitude.max() / 10)).sum() >= VOICED_FRAMES)
 
 
-def _words(signal: np.ndarray, level: np.ndarray, stretches: list[np.ndarray]) -> list[np.ndarray]:
-    """The voiced stretches that stand out as the loudest of them does, in order of time."""
-    floor, words = np.percentile(level, 15), []
-    least = -np.inf
-    for stretch in sorted(stretches, key=lambda frames: -level[frames].max()):
-        peak = level[stretch].max()
-        if peak >= least and _is_voiced(signal, level, stretch):
-            least = max(least, peak - WEAKEST_WORD_DB, (peak + floor) / 2)
-            words.append(stretch)
-    return sorted(words, key=lambda frames: frames[0])
+def _least_peak(level: np.ndarray, strongest: float, stretches: list[np.ndarray]) -> float:
+    """The level that a phrase's weaker words reach, and its background does not."""
+    if len(level) - sum(map(len, stretches)) < FRAME_RATE:  # too little background to judge
+        return strongest - WEAKEST_WORD_DB
+    above_background = np.percentile(level, 15) + ABOVE_FLOOR_DB + 7 * _unrest(level)
+    return max(strongest - WEAKEST_WORD_DB, min(above_background, strongest - 5))
+
+
+def _voiced_words(
+    signal: np.ndarray, level: np.ndarray, stretches: list[np.ndarray], tones: np.ndarray
+) -> list[np.ndarray]:
+    """The stretches with a voice that stand out as the loudest of them does, in order of time."""
+
+    def is_prompt(frames: np.ndarray) -> bool:
+        is_short = len(frames) < SHORTEST_WORD
+        is_echo = tones[max(frames[0] - 2, 0)] and level[frames].argmax() < SHORTEST_WORD / 2
+        return (
+            is_short
+            or is_echo
+            or is_plainer_than_a_word(signal[frames[0] * HOP : (frames[-1] + 1) * HOP])
+        )
+
+    def voiced(candidates: list[np.ndarray]) -> list[np.ndarray]:
+        words: list[np.ndarray] = []
+        least = -np.inf
+        for stretch in sorted(candidates, key=lambda frames: -level[frames].max()):
+            if level[stretch].max() >= least and _is_voiced(signal, level, stretch):
+                words.append(stretch)
+                least = _least_peak(level, level[words[0]].max(), stretches)
+        return sorted(words, key=lambda frames: frames[0])
+
+    if len(stretches) == 1:
+        return voiced(stretches)
+    return voiced([frames for frames in stretches if not is_prompt(frames)]) or voiced(stretches)
 
 
 def _whispered_words(level: np.ndarray, stretches: list[np.ndarray]) -> list[np.ndarray]:
-    lasting = [frames for frames in stretches if len(frames) >= SHORTEST_WHISPER] or stretches
+    lasting = [frames for frames in stretches if len(frames) >= SHORTEST_WORD] or stretches
     least = max(level[frames].max() for frames in lasting) - WEAKEST_WORD_DB / 2
     return [frames for frames in lasting if level[frames].max() >= least]
+
+
+def _is_background(rest: np.ndarray, whole: np.ndarray) -> bool:
+    """Whether nothing stands out in the `rest` of a power envelope, once its tones are gone."""
+    level = decibels(rest)
+    prominent = (level > np.percentile(level, 15) + ABOVE_FLOOR_DB).sum()
+    return bool(prominent < SHORTEST_WORD or rest.max() < whole.max() / 1e4)
 
 
 def _spans(frames: np.ndarray) -> list[tuple[float, float]]:
@@ -111,26 +155,34 @@ def find_speech(signal: np.ndarray) -> Speech:
     filtered = apply_filter(signal, [high_pass(200, RATE)] * 2, ring=512)
     whole = np.square(frames_of(filtered, 2 * HOP, HOP)).mean(axis=1)
     times, duration = (np.arange(len(whole)) + 0.5) / FRAME_RATE, len(signal) / RATE
-    foreign = tone_frames(signal)
-    power, tones = np.where(foreign, 0, whole), _spans(foreign)
+    tones = tone_frames(signal)
+    background = np.percentile(whole, 15)
+    if tones.any():  # either may be the quieter: what is no tone, or a whine in the pauses
+        background = 0 if tones.all() else min(background, np.percentile(whole[~tones], 15))
+    power = np.where(tones, background, whole)
     stretches, level = _stretches(times, power, duration), decibels(power)
-    words = voiced = _words(signal, level, stretches) if power.any() else []
-    if not voiced:
-        lasting = level[level > np.median(level) + 2 * ABOVE_FLOOR_DB]
-        if foreign.any() and (len(lasting) < SHORTEST_WHISPER or power.max() < whole.max() / 1000):
-            return Speech(*active_span(times, whole, duration), 0, [], [], "tones")
-        words = _whispered_words(level, stretches)
+
+    if tones.any() and _is_background(power, whole):
+        return Speech(*active_span(times, whole, duration), 0, [], [], "tones")
+    voiced = _voiced_words(signal, level, stretches, tones)
+    words = voiced or _whispered_words(level, stretches)
     first, last = words[0][0], words[-1][-1]
+
+    foreign = tones.copy()
     for frames in stretches:
         if frames[-1] < first or frames[0] > last:
             foreign[max(frames[0] - 1, 0) : frames[-1] + 2] = True
     if power[foreign].max(initial=0) > power[~foreign].max():
         # A loud click has set the threshold too high for the weak consonants.
-        again = _stretches(times, np.where(foreign, 0, whole), duration)
+        again = _stretches(times, np.where(foreign, background, whole), duration)
         spoken = np.concatenate([own for own in again if own[-1] >= first and own[0] <= last])
         first, last = spoken[0], spoken[-1]
+
     pause = max((after[0] - before[-1] for before, after in pairwise(words)), default=0)
-    span = _to_edges(times[first], times[last], duration)
     return Speech(
-        *span, float(pause / FRAME_RATE), _spans(foreign), tones, "voiced" if voiced else "unvoiced"
+        *_to_edges(times[first], times[last], duration),
+        longest_pause=float(pause / FRAME_RATE),
+        foreign=_spans(foreign),
+        tones=_spans(tones),
+        kind="voiced" if voiced else "unvoiced",
     )

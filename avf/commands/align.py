@@ -29,7 +29,9 @@ def sound_requests(clips: list[Clip]) -> list[dict]:
     return [clip.for_sound() | {"file": clip.sound.path} for clip in clips if clip.sound]
 
 
-def align_manifest(manifest: Path, folder: Path, model: str | None, dictionary: str | None) -> None:
+def align_manifest(
+    manifest: Path, folder: Path, model: str | None, dictionary: str | None, *, verify: bool
+) -> None:
     """Aligns every row that it can, then names the others."""
     read, facts, clips = read_manifest(manifest), Facts(), {}
     problems = read.problems
@@ -46,7 +48,7 @@ def align_manifest(manifest: Path, folder: Path, model: str | None, dictionary: 
     requests = sound_requests([clips[name] for name in texts])
     written, progress = 0, Progress("rows")
     for done, (name, record) in enumerate(
-        align(decode(requests), texts, Aligner(lexicon, model)), 1
+        align(decode(requests), texts, Aligner(lexicon, model, verify=verify)), 1
     ):
         clip = clips[name]
         try:

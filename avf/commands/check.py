@@ -30,7 +30,11 @@ def _decoded(corpus: Corpus) -> Iterator[tuple[str, Records]]:
     config, framing = corpus.file.config, corpus.study.framing
     texts = {clip.row.id: clip.transcript for clip in corpus.clips if clip.transcript}
     texts = {name: words for name, words in texts.items() if set(words) <= set(corpus.lexicon)}
-    aligner = Aligner(corpus.lexicon, config.aligner.model) if texts else None
+    aligner = (
+        Aligner(corpus.lexicon, config.aligner.model, verify=config.aligner.verify)
+        if texts
+        else None
+    )
     heard = [clip for clip in corpus.clips if "audio" in corpus.needs or not clip.words]
     for name, sound in decode(sound_requests(heard)):
         if aligner and name in texts:

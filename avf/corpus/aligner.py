@@ -29,7 +29,9 @@ DOUBTFUL_COST = 27  # only from here is a transcript worth the slower comparison
 WRONG_COST = 21  # above that of free phones
 NARROW_BAND_COST = 12  # more: free phones can explain a missing /s/ away, and a word cannot
 LUCK = 600  # over a whole utterance: a short one can fit badly by chance
+NOISY_COST, NOISY_RANGE_DB = 8, 27  # more, where the background is this close to the vowels
 VOWEL_RANGE_DB = 12
+ECHO = 0.15  # seconds for which a room may ring after a word
 UNTRANSCRIBED_SECONDS, UNTRANSCRIBED_SHARE = 0.13, 0.05  # of vowels outside the words
 
 
@@ -49,23 +51,31 @@ def _decode(decoder: Decoder, pcm: bytes) -> list[Any]:
     return list(decoder.seg() or [])
 
 
-def _untranscribed_speech(samples: np.ndarray, words: Sequence[Word]) -> float | None:
-    """The second at which vowels that belong to no word begin, if there are many."""
+def _levels(samples: np.ndarray) -> tuple[np.ndarray, float, float]:
+    """In dB: every 10 ms, of the background, and of the loudest vowels."""
     hop = RATE // FRAME_RATE
     level = decibels(np.square(frames_of(samples, hop, hop)).mean(axis=1))
-    background, peak = np.percentile(level, [20, 98])
-    vowel = level > max(peak - VOWEL_RANGE_DB, (background + peak) / 2, background + 10)
+    background, peak = np.percentile(level, [10, 98])
+    return level, background, peak
+
+
+def _untranscribed_speech(samples: np.ndarray, words: Sequence[Word]) -> float | None:
+    """The second at which vowels that belong to no word begin, if there are many."""
+    level, background, peak = _levels(samples)
+    vowel = level > max(peak - VOWEL_RANGE_DB, (background + peak) / 2, background + 12)
     outside = vowel.copy()
     for word in words:
-        outside[round(word.start * FRAME_RATE) : round(word.end * FRAME_RATE)] = False
+        outside[round(word.start * FRAME_RATE) : round((word.end + ECHO) * FRAME_RATE)] = False
     allowed = UNTRANSCRIBED_SECONDS * FRAME_RATE + UNTRANSCRIBED_SHARE * vowel.sum()
     return float(outside.argmax() / FRAME_RATE) if outside.sum() > allowed else None
 
 
 class Aligner:
-    def __init__(self, lexicon: Mapping[str, Sequence[str]], model: str | None = None) -> None:
+    def __init__(
+        self, lexicon: Mapping[str, Sequence[str]], model: str | None = None, *, verify: bool = True
+    ) -> None:
         self._model = model or str(english_model_folder() / "en-us")
-        self._lexicon = lexicon
+        self._lexicon, self._verify = lexicon, verify
         # Numbers stand for the words, which may hold spaces or brackets.
         self._names = {word: str(number) for number, word in enumerate(sorted(lexicon))}
         self._decoder = self._new_decoder()
@@ -128,6 +138,9 @@ class Aligner:
         allowed = WRONG_COST + LUCK / sum(frames)
         if measure_band(samples, RATE).likely < 0.7 * self._decoder.config["upperf"]:
             allowed += NARROW_BAND_COST
+        _, background, peak = _levels(samples)
+        if peak - background < NOISY_RANGE_DB:
+            allowed += NOISY_COST
         return bool(typical < allowed)
 
     def align(self, samples: np.ndarray, words: Sequence[str]) -> list[Word]:
@@ -143,6 +156,8 @@ class Aligner:
         if len(found) != len(words) or (times[:, 1] <= times[:, 0]).any():
             raise ClipError("the transcript could not be aligned to the sound")
         aligned = [Word(word, a, b, {}) for word, (a, b) in zip(words, times.tolist(), strict=True)]
+        if not self._verify:
+            return aligned
         if (time := _untranscribed_speech(samples, aligned)) is not None:
             raise ClipError(f"the transcript does not cover the speech, {time:.1f} s into the clip")
         if not self._fits(samples, pcm, words, found):

@@ -12,16 +12,18 @@ from avf.corpus.textgrids import Interval, Tier, read_tiers
 from avf.corpus.words import TOLERANCE, Word, composed, is_spoken, word_key
 from avf.errors import AvfError
 
-WORD_TIERS = ("words", "word", "ort-mau", "ort")  # the last two are WebMAUS's
+WORD_TIERS = ("words", "word", "ort-mau")  # the last is WebMAUS's
 SHORTEST_TYPICAL_WORD = 0.04
 ROUNDING = 0.011  # seconds by which words may overlap: times are often given to 10 ms
 # By recording (CTM) or speaker (TextGrid): the words, or what is wrong with them.
 Alignment = Mapping[str, list[Word] | str]
 
 
-def _words(path: Path, intervals: Sequence[Interval], vocabulary: Container[str]) -> list[Word]:
+def _words(
+    path: Path, read: Callable[[], list[Interval]], vocabulary: Container[str]
+) -> list[Word]:
     words: list[Word] = []
-    for start, end, text, line in intervals:
+    for start, end, text, line in read():
         if not (is_spoken(text) or word_key(text) in vocabulary):
             continue
         if end < start:
@@ -68,7 +70,7 @@ def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Wor
 def _marked_words(path: Path, tiers: Mapping[str, Tier], vocabulary: Container[str]) -> list[Word]:
     """From one speaker's tiers, by their names in lower case."""
     word_tier = next(tiers[name] for name in WORD_TIERS if name in tiers)
-    words = _words(path, sorted(word_tier.intervals), vocabulary)
+    words = _words(path, partial(sorted, word_tier.intervals), vocabulary)
     for name, tier in tiers.items():
         if name not in WORD_TIERS:
             for word, level in zip(words, _marks(path, name, tier.intervals, words), strict=True):
@@ -111,7 +113,7 @@ def read_alignment(path: Path, vocabulary: Container[str] = ()) -> Alignment:
         readers = _textgrid_readers(path, vocabulary)
     else:
         read = read_htk if kind == ".lab" else read_align
-        labels = read_ctm(path) if kind == ".ctm" else {"": read(path)}
+        labels = read_ctm(path) if kind == ".ctm" else {"": partial(read, path)}
         readers = {owner: partial(_words, path, own, vocabulary) for owner, own in labels.items()}
     alignment: dict[str, list[Word] | str] = {}
     for owner, reader in readers.items():

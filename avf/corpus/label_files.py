@@ -2,8 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from statistics import median
 
 from avf.corpus.textgrids import Interval
 from avf.corpus.words import composed, is_spoken
@@ -12,11 +15,13 @@ from avf.files import read_text
 
 TICKS_PER_SECOND = {".align": 25_000, ".lab": 10_000_000, ".ctm": 1}
 CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
-SCORE = re.compile(r"[-+]?\d+\.?\d*(?:e[-+]?\d+)?", re.IGNORECASE)
+SCORE = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]inf", re.IGNORECASE)
 CHANNELS = {"a": "1", "b": "2", "left": "1", "right": "2"}
+LONGEST_PHONE = 0.16  # seconds, as a file's median
+Line = tuple[int, list[str]]  # its number and its cells
 
 
-def _lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _lines(path: Path) -> Iterator[Line]:
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if line.strip() == "///":  # what follows in an HTK file is a less likely alternative
             return
@@ -45,11 +50,14 @@ def read_align(path: Path) -> list[Interval]:
     return [_interval(path, number, cells) for number, cells in _lines(path)]
 
 
-def _names(cells: list[str]) -> list[str]:
+def _names(cells: list[str], *, digits_are_names: bool) -> list[str]:
     """From `name [score] {name [score]}`, lowest level first."""
     names, after_name = [], False
-    for cell in cells:
-        after_name = not (after_name and SCORE.fullmatch(cell))
+    for cell in takewhile(lambda cell: not cell.startswith(";"), cells):
+        is_score = (
+            after_name and SCORE.fullmatch(cell) and not (digits_are_names and cell.isdecimal())
+        )
+        after_name = not is_score
         if after_name:
             names.append(cell)
     return names
@@ -57,27 +65,44 @@ def _names(cells: list[str]) -> list[str]:
 
 def read_htk(path: Path) -> list[Interval]:
     """The highest level's labels. Each stands on its first line, and lasts until a pause."""
-    lines = [(_interval(path, number, cells), _names(cells[2:])) for number, cells in _lines(path)]
-    levels = max((len(names) for _, names in lines), default=1)
+    lines = [(_interval(path, number, cells), cells[2:]) for number, cells in _lines(path)]
+    spoken = [(interval, cells) for interval, cells in lines if is_spoken(interval.text)]
+    unscored = any(len(cells) == 1 for _, cells in spoken)
+    named = [(interval, _names(cells, digits_are_names=unscored)) for interval, cells in lines]
+    levels = max((len(names) for _, names in named), default=1)
+    if levels > 1 and spoken and median(own.end - own.start for own, _ in spoken) > LONGEST_PHONE:
+        line = next(interval.line for interval, names in named if len(names) == levels)
+        raise AvfError(
+            f"{path}:{line}: several labels, but the lines are too long to be phones; "
+            "keep one label a line, in quotes if it has spaces"
+        )
     words: list[Interval] = []
     is_open = False
-    for interval, names in lines:
+    for interval, names in named:
         if len(names) == levels:
             words.append(interval._replace(text=names[-1]))
             is_open = True
-        elif len(names) == levels - 1 and not is_spoken(names[-1]):
+        elif len(names) == levels - 1 and not is_spoken("".join(names[-1:])):
             is_open = False
         elif is_open:
             words[-1] = words[-1]._replace(end=interval.end)
     return words
 
 
-def read_ctm(path: Path) -> dict[str, list[Interval]]:
-    """By `<recording> channel <number>`, or by the recording alone where no channel is meant."""
-    by_owner: dict[str, list[Interval]] = {}
-    for number, cells in _lines(path):
-        interval = _interval(path, number, cells)
-        channel = CHANNELS.get(cells[1].lower(), cells[1])
+def _ctm_intervals(path: Path, lines: list[Line]) -> list[Interval]:
+    return sorted(_interval(path, number, cells) for number, cells in lines)
+
+
+def read_ctm(path: Path) -> dict[str, Callable[[], list[Interval]]]:
+    """A reader for each `<recording> channel <number>`, or recording where no channel is meant."""
+    lines = list(_lines(path))
+    channels = {cells[1] for _, cells in lines if len(cells) > 1}
+    numbers = CHANNELS | ({"0": "1", "1": "2"} if channels == {"0", "1"} else {})
+    by_owner: dict[str, list[Line]] = {}
+    for number, cells in lines:
+        if len(cells) < 5:
+            _interval(path, number, cells)  # raises: there is no telling whose line this is
+        channel = numbers.get(cells[1].lower(), cells[1])
         suffix = f" channel {channel}" if channel.isdecimal() and int(channel) else ""
-        by_owner.setdefault(composed(cells[0]) + suffix, []).append(interval)
-    return {owner: sorted(intervals) for owner, intervals in by_owner.items()}
+        by_owner.setdefault(composed(cells[0]) + suffix, []).append((number, cells))
+    return {owner: partial(_ctm_intervals, path, own) for owner, own in by_owner.items()}

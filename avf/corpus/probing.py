@@ -68,10 +68,10 @@ def _bytes_are_missing(path: str) -> bool:
 
 
 def _states_its_length(container: Container, first_byte: int) -> bool:
-    """Otherwise FFmpeg's duration is a guess from the bit rate or the last timestamp."""
+    """Otherwise FFmpeg's duration is a guess from the bit rate, size or last timestamp."""
     if container.file.format.name != "mp3":
         bare = av.format.Flags.no_timestamps in av.format.Flags(container.file.format.flags)
-        return not (container.may_restart or bare or container.file.format.name == "aac")
+        return not (container.may_restart or bare or container.file.format.name in ("aac", "avi"))
     with open(container.file.name, "rb") as raw:
         start = raw.seek(max(first_byte - LONGEST_MP3_FRAME, 0))
         before_sound = raw.read(first_byte - start)

@@ -8,6 +8,7 @@ from avf.corpus.words import Word, word_key
 
 SKETCH_SIZE = 16
 ALIKE = 1 - 1e-5  # the cosine of two sketches; leaves room for rounding to 16 bits
+ONE_ROW_ADVICE = "move start and end so that each word is in one row"
 SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), 4099 * SKETCH_SIZE)
 
 

@@ -94,7 +94,7 @@ def read_tiers(path: Path) -> list[Tier]:
     if not text.strip():
         raise AvfError(f"{path}: the TextGrid is empty")
     if not re.match(r'[^"]*"ooTextFile[^"]*"[^"]*"TextGrid"', text):
-        raise AvfError(f"{path}: not a valid TextGrid; in Praat, save it as a text file")
+        raise AvfError(f"{path}: not a valid TextGrid in Praat's long or short text form")
     tokens = _Tokens(path, text)
     tokens.take("string"), tokens.take("string"), tokens.number(), tokens.number()
     tiers = [_read_tier(tokens) for _ in tokens.count()] if tokens.take("flag") == "exists" else []

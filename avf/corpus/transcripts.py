@@ -9,11 +9,17 @@ from avf.corpus.lexicon import read_lexicon
 from avf.corpus.words import SPOKEN_SYMBOLS, without_accents, word_key
 from avf.errors import AvfError
 
-NOTE = re.compile(r"\[[^\]]*\]|\{[^}]*\}|<[^<>]*>")  # such as [laughter]
+NOTE = re.compile(
+    r"\[[^\]]*\]|\{[^}]*\}|<\S[^<>]*>"
+    r"|[(*](?:laugh|cough|sigh|breath|sniff|noise|pause|inaudible)\w*[)*]",
+    re.IGNORECASE,
+)
 NUMBER = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:st|nd|rd|th)\b|\d+(?:\.\d+)?"
 CURRENCY = "$£¥€₹₩¢"
 WITH_SIGNS = (
-    rf"(?:[{CURRENCY}#+−]\s?|(?<![\w.,])[-.])?\d+(?:[-–:/.,+=×]\d+)*(?:'?s\b|\s?[{CURRENCY}°])?"
+    rf"(?:[{CURRENCY}#+−]\s?|(?<![\w.,])[-.])?"
+    r"\d+(?:[-–:/.,+=×]\d+|\s000)*"
+    rf"(?:'?s\b|\s?[{CURRENCY}°])?"
 )
 # Others can be said in several ways: 1963 as a year, 101 as "one oh one", 9:05, $5.
 SAID_ONE_WAY = re.compile(r"\d\d?(\.\d)?|0\d+|0\.\d+|[1-9]00|\d{1,3}000|\d{1,3}(,\d{3})+")
@@ -68,8 +74,9 @@ class Speller:
         wanted = {*keys, *typed, *map(without_accents, typed)}
         self.lexicon = read_lexicon(wanted, dictionary, english=english) if wanted else {}
         self._english, self._keys = english, set(keys)
-        self._entries = {self._parts(key): key for key in keys}
-        for parts, key in self._entries.items():
+        spelt = {key: self._parts(key) for key in keys}
+        self._entries = {parts: key for key, parts in spelt.items()}
+        for key, parts in spelt.items():
             if key not in self.lexicon and parts and set(parts) <= set(self.lexicon):
                 variants = product(*(self.lexicon[part] for part in parts))
                 self.lexicon[key] = [" ".join(own) for own in variants][:MOST_VARIANTS]
@@ -89,7 +96,9 @@ class Speller:
         in_vocabulary = {part for entry in self._entries for part in entry}
         for word in typed_words(transcript):
             parts, whole = self._parts(word), self._known_form(word)
-            if whole in self.lexicon and not in_vocabulary & set(parts):
+            if word in self._keys:
+                yield word
+            elif whole in self.lexicon and not in_vocabulary & set(parts):
                 yield whole
             else:
                 yield from parts
@@ -107,7 +116,8 @@ class Speller:
         while at < len(rest):
             matches = (n for n in range(longest, 1, -1) if rest[at : at + n] in self._entries)
             parts = rest[at : at + next(matches, 1)]
-            words.append(self._entries.get(parts, parts[0]))
+            is_entry = len(parts) == 1 and parts[0] in self._keys
+            words.append(parts[0] if is_entry else self._entries.get(parts, parts[0]))
             at += len(parts)
         return words
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 PAUSES = {"", "sil", "sp", "spn", "<sil>", "<s>", "</s>", "<eps>", "<p:>", "!sil", "[silence]"}
 # What aligners and annotators also write for a pause or a noise. Only `<unk>` is a spoken word.
 NOT_SPEECH = re.compile(
-    r"pau|h#|epi|sil[be\d]|[\W_]+|![a-z_-]+|sent[-_](start|end)"
-    r"|(?!<unk>)<.*>|(?!\[unk\])\[.*\]|\{.*\}|\+.*\+"
+    r"pau|h#|epi|sil_?[bes\d]|%\w+|[\W_]+|![a-z_-]+|sent[-_](start|end)"
+    r"|(?!<unk>)<.*>|(?!\[unk\])\[.*\]|\{.*\}|\(.*\)|\+.*\+"
 )
 SPOKEN_SYMBOLS = {"%": "percent", "&": "and"}
 LOOK_ALIKES = str.maketrans(dict.fromkeys("’‘‛`´ʼ′", "'") | dict.fromkeys("‐‑", "-"))

@@ -11,7 +11,7 @@ from typing import Any
 from avf.corpus import LONGEST_SIDE
 from avf.corpus.alignments import recording_of, select_words
 from avf.corpus.manifest import Row
-from avf.corpus.repeats import shared_words
+from avf.corpus.repeats import ONE_ROW_ADVICE, shared_words
 from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, composed
 from avf.errors import AvfError, ClipError
 from avf.planning.facts import Facts
@@ -240,8 +240,9 @@ def repeated_speech(clips: Sequence[Clip]) -> tuple[list[str], dict[str, str]]:
             first, second = by_id[first_id], by_id[second_id]
             shared = f"'{word.text}' at {word.start:.1f} s is also in '{first_id}'"
             if not _in_one_group(first, second):
-                advice = "move start and end so that each word is in one row"
-                problems.setdefault(second.row.where, f"{shared} ({first.row.where}); {advice}")
+                problems.setdefault(
+                    second.row.where, f"{shared} ({first.row.where}); {ONE_ROW_ADVICE}"
+                )
             elif first.sources == second.sources and first_id not in left_out:
                 left_out[second_id] = shared
     return [f"{where}: {problem}" for where, problem in problems.items()], left_out

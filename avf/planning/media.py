@@ -90,5 +90,6 @@ class Media:
                 transcripts=transcripts,
                 lexicon={word: corpus.lexicon[word] for word in words},
                 model=corpus.facts.source(folder) if folder else None,
+                verify=self._config.aligner.verify,
             )
         return jobs

@@ -31,7 +31,8 @@ def run(
     transcripts: dict[str, list[str]],
     lexicon: dict[str, list[str]],
     model: str | None,
+    verify: bool,
 ) -> None:
     sounds = archive.Archive(sound)
     records = ((name, sounds[name]) for name in transcripts)
-    archive.save(output, align(records, transcripts, Aligner(lexicon, model)))
+    archive.save(output, align(records, transcripts, Aligner(lexicon, model, verify=verify)))

@@ -7,7 +7,7 @@ from statistics import median_high
 from typing import Any
 
 from avf.audio.band import Band
-from avf.corpus.repeats import alike_sketches, shared_words
+from avf.corpus.repeats import ONE_ROW_ADVICE, alike_sketches, shared_words
 from avf.corpus.words import Word
 from avf.errors import AvfError
 
@@ -113,7 +113,10 @@ def band_problems(traces: Sequence[Trace]) -> Iterator[str]:
 
 
 def repeats(traces: Sequence[Trace]) -> Iterator[str]:
-    """Rows of one group stay on one side of every split, so they may repeat each other."""
+    """Rows of one group stay on one side of every split, so they may repeat each other.
+
+    The quick check has seen to the words whose times the manifest gives.
+    """
     sketched = [trace for trace in traces if trace.sketch]
     copies = set()
     for i, j in alike_sketches([trace.sketch or [] for trace in sketched]):
@@ -131,7 +134,7 @@ def repeats(traces: Sequence[Trace]) -> Iterator[str]:
             if units[first_id] != units[second_id]:
                 yield (
                     f"{second_id}: the word at {word.start:.1f} s is also in '{first_id}'; "
-                    "move start and end so that each word is in one row"
+                    f"{ONE_ROW_ADVICE}"
                 )
 
 

@@ -12,9 +12,8 @@ from avf.rates import RATE
 
 WORDS_BELOW_SPEECH_DB = 15
 LONGEST_PAUSE = 2.0  # seconds within a phrase
-Records = Mapping[
-    str, Mapping[str, Any]
-]  # an utterance's results from `sound`, `track` and `align`
+# An utterance's results from the steps `sound`, `track` and `align`.
+Records = Mapping[str, Mapping[str, Any]]
 
 
 def words_miss_speech(sound: Mapping[str, Any], words: list[Word]) -> bool:

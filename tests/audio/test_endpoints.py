@@ -19,6 +19,9 @@ PROMPTS = {
     "keypad": tone(697, 0.2) + tone(1209, 0.2),
     "chime": np.r_[tone(880, 0.2), tone(660, 0.2)] * np.tile(np.exp(-15 * TIME), 2),
     "chirp": 0.2 * np.sin(2 * np.pi * (800 + 3000 * TIME) * TIME),
+    "pip": tone(440, 0.05, 0.3),
+    "low chirp": 0.2 * np.sin(2 * np.pi * (300 + 450 * TIME) * TIME),
+    "jingle": np.hstack([tone(pitch, 0.06, 0.3) for pitch in (330, 415, 494)]),
     "click": np.array([5.0, -5.0, 5.0]),
     "hiss": RNG.normal(0, 0.2, 3200),
 }
@@ -57,6 +60,12 @@ def test_silence_is_trimmed_and_a_tight_clip_is_kept(background):
 def test_a_phrase_is_kept_whole(pause):
     samples = recording(0.5, WORD / 3, pause, WORD, 0.5)
     assert span(samples) == pytest.approx((0.5, 0.5 + 2 * LENGTH + pause), abs=0.05)
+
+
+def test_a_phrases_weak_word_is_kept_in_hiss():
+    samples = recording(0.5, WORD, 0.3, WORD / 5, 0.5)
+    samples += RNG.normal(0, WORD.std() / 18, len(samples)).astype("f4")
+    assert span(samples) == pytest.approx((0.5, 0.8 + 2 * LENGTH), abs=0.1)
 
 
 def test_a_distant_voice_is_no_part_of_the_phrase():

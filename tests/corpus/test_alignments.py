@@ -93,6 +93,7 @@ def test_grid_htk_and_ctm_read_the_same(tmp_path):
         ("a.align", "500 800 bin\n", "wrong unit"),
         ("a.lab", "0.5 0.8 bin\n", "wrong unit"),
         ("a.align", "0 9000 bin\n5000 20000 blue\n", r"a\.align:2: 'blue' overlaps"),
+        ("a.lab", "0 4000000 ice cream\n4000000 8000000 now\n", r"a\.lab:1: several labels"),
         ("a.lab", "bin blue at\n", r"a\.lab:1: expected"),
         ("a.TextGrid", LONG.replace("xmax = 0.8", "xmax = 0.9"), "overlap"),
         ("a.TextGrid", LONG.replace('"words"', '"text"'), "no interval tier 'words'"),
@@ -109,7 +110,7 @@ def test_grid_htk_and_ctm_read_the_same(tmp_path):
             "use 0 to 1",
         ),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_alignments_are_named(tmp_path, name, text, message):
     with pytest.raises(AvfError, match=message):
@@ -121,6 +122,8 @@ def test_a_ctms_channels_are_kept_apart(tmp_path):
     assert [w.text for w in read(tmp_path, "a.ctm", ctm, channel=2)] == ["two"]
     with pytest.raises(AvfError, match="channel 1"):
         read(tmp_path, "a.ctm", ctm)
+    from_zero = ctm.replace(" A ", " 0 ").replace(" B ", " 1 ")
+    assert read(tmp_path, "a.ctm", from_zero, channel=1)[0].text == "one"
     only_b = ctm.splitlines()[1]
     assert read(tmp_path, "a.ctm", only_b) == read(tmp_path, "a.ctm", only_b, channel=2) != []
     with pytest.raises(AvfError, match="'clip channel 2', but none for"):
@@ -128,7 +131,7 @@ def test_a_ctms_channels_are_kept_apart(tmp_path):
 
 
 def test_a_fault_in_one_recording_or_speaker_spares_the_others(tmp_path):
-    ctm = "clip 1 0.2 0.4 red\nb 1 0.1 0.5 blue\nb 1 0.56 0.3 cup\n"
+    ctm = "clip 1 0.2 0.4 red\nb 1 0.1 0.5 blue\nb 1 0.56 0.3 cup\nc 1 * * <ALT>\n"
     tiers = {"clip - words": RED, "b - words": [(0.1, 0.6, "blue"), (0.56, 0.9, "cup")]}
     for name, text in (("a.ctm", ctm), ("a.TextGrid", praat(tiers))):
         assert read(tmp_path, name, text) == [Word("red", 0.2, 0.6, {})]
@@ -166,9 +169,9 @@ def test_pauses_and_noises_are_no_words_unless_the_vocabulary_has_them(tmp_path,
     "lines",
     [
         "0 2 sil|2 3 r -80.5 red|3 5 eh -91.0|5 6 d -60.2|6 7 sp -3",
-        "0 2 sil -9 SENT-START -9|2 3 r -80.5 red -231.7|3 6 ed -91.0|///|2 6 bed",
+        "0 2 sil -9 SENT-START -9|2 3 r -80.5 red -231.7|3 5 eh -9|5 6 d -91.0|///|2 6 bed",
         "2 3 s2 -1 r -2 red|3 4 s3 -1|4 6 s2 -1 ed -2|6 7 s2 -1 sil -1|7 8 s3 -1",
-        "0 2 sil -3.5|2 6 red -231.7",
+        "0 2 sil -inf|2 6 red -.5 ; checked",
     ],
     ids=["phones", "scores", "states", "words"],
 )

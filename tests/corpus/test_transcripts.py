@@ -36,6 +36,7 @@ def test_words_take_the_vocabularys_spelling():
     typed = "Don't x-ray, x ray, cafe CAFÉ twenty-one 21 1963 well-known"
     expected = "don't x-ray x-ray café café 21 21 1963 well known"
     assert words(typed, vocabulary) == expected.split()
+    assert words("résumé resume", ["résumé", "resume"]) == ["résumé", "resume"]
 
 
 @pytest.mark.parametrize(
@@ -107,13 +108,14 @@ def is_named(aligner, samples, timed):
 
 
 def test_wrong_and_partial_transcripts_are_named_and_right_ones_are_not(sentences):
-    _, aligner = aligner_for(sentences)
+    lexicon, aligner = aligner_for(sentences)
     pairs = list(zip(sentences, sentences[13:] + sentences[:13], strict=True))
     assert not any(is_named(aligner, *own) for own in sentences)
     assert np.mean([is_named(aligner, own[0], other[1]) for own, other in pairs]) >= 0.9
     for (samples, timed), (other, _) in pairs[::5]:
         before = other * samples.std() / other.std()
         assert is_named(aligner, np.r_[before, samples], timed)
+    assert not is_named(Aligner(lexicon, verify=False), np.r_[before, samples], timed)
 
 
 def test_a_dictionary_may_have_stress_digits_and_comments(sentences, tmp_path):
