@@ -144,9 +144,11 @@ class Recognizer(_Model):
     def recognize(self, clip: Path | str) -> Recognition:
         modalities = set(max(self._model.fusions, key=len).split("+"))
         recording = self._open(clip, modalities)
-        span = padded_span(
-            *self._word_span(recording), self._settings["padding"], recording.duration
-        )
+        if recording.sound and self._settings["strips_silence"]:
+            (start, end), within = recording.sound["token"], recording.sound["recorded"]
+        else:
+            (start, end), within = self._word_span(recording), (0, recording.duration)
+        span = padded_span(start, end, self._settings["padding"], within)
         spectra = lips = None
         if recording.sound and "audio" in modalities:
             samples = cut_sound(recording.sound["samples"], span)

@@ -29,7 +29,7 @@ def find_model(results: Path, study: str) -> Path:
 def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
     if model["study"] == "recognition":
         model["model"]["familiarities"] = {}
-        model["settings"]["voiced"] = True
+        model["settings"] |= {"voiced": True, "strips_silence": False}
         return model
     model["band"] = None
     for scorer in model["scorers"].values():  # its words had any apostrophe or hyphen

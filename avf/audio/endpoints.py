@@ -64,9 +64,7 @@ def _stretches(times: np.ndarray, power: np.ndarray, duration: float) -> list[np
     floor = np.percentile(heard, 15)
     margin = max(ABOVE_FLOOR_DB, 4 * _unrest(level)) if duration > ROOMY else ABOVE_FLOOR_DB
     threshold = max(peak - RANGE_DB, min(floor + margin, (floor + peak) / 2))
-    frames_needed = 2 * LEAST_SILENCE * len(level) / duration
-    is_padded = len(level) - len(heard) >= frames_needed and floor > peak - WEAKEST_WORD_DB
-    if is_padded or (heard <= floor + ABOVE_FLOOR_DB).sum() < frames_needed:
+    if (level <= floor + ABOVE_FLOOR_DB).mean() * duration < 2 * LEAST_SILENCE:
         threshold = peak - RANGE_DB  # too little background to judge: the floor is speech
     active = np.flatnonzero(level >= threshold)
     return np.split(active, np.flatnonzero(np.diff(times[active]) > LONGEST_GAP) + 1)
@@ -185,4 +183,17 @@ def find_speech(signal: np.ndarray) -> Speech:
         foreign=_spans(foreign),
         tones=_spans(tones),
         kind="voiced" if voiced else "unvoiced",
+    )
+
+
+def recorded_part(decoded: np.ndarray, foreign: Iterable[Sequence[float]]) -> tuple[float, float]:
+    """Start and end in seconds, without the digital silence that editors put around a clip."""
+    slope = abs(muted(np.diff(decoded, prepend=decoded[0]), foreign))
+    heard = np.flatnonzero(slope >= slope.max() / 10 ** (AUDIBLE_DB / 20))
+    first = heard[0] // HOP * HOP
+    end = min(-(-heard[-1] // HOP) * HOP, len(decoded))
+    # Quiet recordings have short runs of equal samples too.
+    return (
+        float(first / RATE) if first > 2 * HOP else 0.0,
+        float((end if first + HOP < end < len(decoded) - 2 * HOP else len(decoded)) / RATE),
     )

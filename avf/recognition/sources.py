@@ -13,10 +13,12 @@ VIDEO_DELTA_REACH = 4  # one video frame at 25 fps
 Timed = tuple[np.ndarray, np.ndarray]  # seconds from the token's start, and a frame for each
 
 
-def padded_span(start: float, end: float, padding: float, duration: float) -> tuple[int, int]:
-    """A token's first 10 ms frame and its number of frames."""
-    last = max(int(duration * FRAME_RATE + 1e-6), 1)
-    first = min(max(round((start - padding) * FRAME_RATE), 0), last - 1)
+def padded_span(
+    start: float, end: float, padding: float, within: Sequence[float]
+) -> tuple[int, int]:
+    """A token's first 10 ms frame and its number of frames. All arguments are seconds."""
+    last = max(int(within[1] * FRAME_RATE + 1e-6), 1)
+    first = min(round(max(start - padding, within[0]) * FRAME_RATE), last - 1)
     return first, max(min(round((end + padding) * FRAME_RATE), last) - first, 1)
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from avf import archive
 from avf.audio.band import measure_band
-from avf.audio.endpoints import find_speech, muted
+from avf.audio.endpoints import find_speech, muted, recorded_part
 from avf.audio.levels import SILENCE_DB, speech_level, without_rumble
 from avf.corpus.media import read_sound
 from avf.corpus.repeats import sketch
 from avf.errors import ClipError
+from avf.rates import RATE
 
 
 def _measured(decoded: np.ndarray, clip: dict[str, Any]) -> dict[str, Any]:
@@ -22,10 +23,16 @@ def _measured(decoded: np.ndarray, clip: dict[str, Any]) -> dict[str, Any]:
     spoken = muted(samples, speech.foreign)
     if not (level := speech_level(spoken)) > SILENCE_DB:
         return {"fault": f"the sound of {Path(clip['file']).name} is silent"}
+    first, last = recorded_part(decoded, speech.foreign)
+    inner = samples[round(first * RATE) : round(last * RATE)]
+    token = speech if len(inner) == len(samples) else find_speech(inner)
     return {
         "samples": samples,
         "level": level,
         "speech": (speech.start, speech.end),
+        # As a token, a clip is the same with and without digital silence around it.
+        "recorded": (first, last),
+        "token": (first + token.start, first + token.end),
         "longest_pause": speech.longest_pause,
         "tones": speech.tones,
         "kind": speech.kind,

@@ -48,12 +48,18 @@ def span(samples):
     return speech.start, speech.end
 
 
-@pytest.mark.parametrize("background", [0, 1e-3])
-def test_silence_is_trimmed_and_a_tight_clip_is_kept(background):
+def test_silence_is_trimmed_and_a_tight_clip_is_kept():
     padded = np.pad(WORD, 48_000)
-    padded += np.random.default_rng(0).normal(0, background, len(padded)).astype("f4")
+    padded += np.random.default_rng(0).normal(0, 1e-3, len(padded)).astype("f4")
     assert span(padded) == pytest.approx((3, 3 + LENGTH), abs=0.05)
     assert span(WORD) == (0, LENGTH)
+
+
+@pytest.mark.parametrize("before", [np.zeros(8000), np.pad(PROMPTS["beep"], 1600)])
+def test_digital_silence_is_no_part_of_a_token(tmp_path, before):
+    sound = sound_of(write_media(tmp_path / "a.wav", np.r_[before, WORD, np.zeros(8000)]))
+    for name in ("token", "recorded"):
+        assert sound[name] == pytest.approx((0.5, 0.5 + LENGTH), abs=0.011)
 
 
 @pytest.mark.parametrize("pause", [0.05, 0.3, 1.0])

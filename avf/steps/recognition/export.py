@@ -15,6 +15,7 @@ def run(output: Path, tokens: str, model: str, bank: str | None, settings: dict[
     filters = dict(Archive(bank)) if bank else {"bank": None, "band": None}
     settings["longest_token"] = int(np.percentile(table.span[:, 1], 95))
     settings["voiced"] = Archive(tokens)["voiced"]
+    settings["strips_silence"] = True
     records = {
         "vocabulary": table.vocabulary,
         "settings": settings,

@@ -30,18 +30,20 @@ def run(
         for clip, words, records in usable(
             own["clips"], own["media"], faults, needs_sound=needs_sound
         ):
-            whole = records.get("sound", {}).get("speech", (0, clip["duration"]))
-            clips.append((speaker, clip, [(word.start, word.end) for word in words] or [whole]))
+            spans, within = [(word.start, word.end) for word in words], (0, clip["duration"])
+            if not words and "sound" in records:
+                spans, within = [records["sound"]["token"]], records["sound"]["recorded"]
+            clips.append((speaker, clip, spans or [within], within))
             traces.append(Trace.of(clip, words, records, heard=needs_sound))
     band, odd = survey(traces, band)
     faults |= odd
     tokens = []
-    for speaker, clip, spans in clips:
-        origin, duration = clip["start"], clip["duration"]
+    for speaker, clip, spans, within in clips:
+        origin = clip["start"]
         for label, (start, end) in zip(clip["labels"], spans, strict=True):
             if label is not None and clip["id"] not in odd:
                 times = round(origin + start, 4), round(origin + end, 4)
-                span = padded_span(start, end, padding, duration)
+                span = padded_span(start, end, padding, within)
                 tokens.append(
                     (clip["id"], speaker, clip["unit"], clip["fold"], label, *times, span)
                 )
