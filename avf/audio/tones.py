@@ -16,7 +16,7 @@ FREQUENCIES = np.fft.rfftfreq(WINDOW, 1 / RATE)[BINS]
 EMPHASIS = np.sqrt(np.minimum(FREQUENCIES, 2000)).astype(np.float32)
 STEADY_DB = -27
 PURE_SHARE, LOWEST_PURE_HZ = 0.94, 500
-PLAIN_BURST, PLAIN_SOUND = 0.97, 0.95  # shares of the power
+PLAIN_BURST, PLAIN_SOUND = 0.97, 0.965  # shares of the power
 
 
 def _runs_of(mask: np.ndarray, frames: int, reach: int) -> np.ndarray:

@@ -30,7 +30,8 @@ def run(
         for clip, words, records in usable(
             own["clips"], own["media"], faults, needs_sound=needs_sound
         ):
-            spans, within = [(word.start, word.end) for word in words], (0, clip["duration"])
+            spans = [(word.start, word.end) for word in words]
+            within: tuple[float, float] = (0, clip["duration"])
             if not words and "sound" in records:
                 spans, within = [records["sound"]["token"]], records["sound"]["recorded"]
             clips.append((speaker, clip, spans or [within], within))
