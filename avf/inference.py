@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from avf.audio.band import FULL_BAND, limit_band
+from avf.audio.band import FULL_BAND, kilohertz, limit_band
 from avf.audio.endpoints import active_span, muted
 from avf.audio.mfcc import log_mel
 from avf.corpus.probing import probe
@@ -23,7 +23,6 @@ from avf.rates import FRAME_RATE
 from avf.recognition.robust import Robust
 from avf.recognition.sources import cut_frames, cut_sound, padded_span
 from avf.steps.sound import decode
-from avf.steps.survey import kilohertz
 from avf.steps.usable import fault_of
 from avf.video.model_file import fetch_face_model
 
@@ -158,8 +157,8 @@ class Recognizer(_Model):
 
             cut = cut_frames(recording.track["times"], recording.track["lips"], span)
             lips = project([cut], [span[1]], [self._model.components])
-        chances = np.exp(self._model(spectra, lips)[0])
-        is_word = float(self._model.familiarity(spectra, lips)[0])
+        log_chances, familiarity = self._model.with_familiarity(spectra, lips)
+        chances, is_word = np.exp(log_chances[0]), float(familiarity[0])
         is_word *= self._plausibility(recording, span[1], by_ear=lips is None)
         if is_word < 0.5:
             recording.notes.append(f"{clip}: this is probably none of the vocabulary's words")

@@ -2,3 +2,4 @@
 
 RATE = 16_000
 FRAME_RATE = 100
+HOP = RATE // FRAME_RATE  # samples from one frame to the next

@@ -63,3 +63,8 @@ def limit_band(signal: np.ndarray, band: float) -> np.ndarray:
     spectrum = np.fft.rfft(signal, length)
     spectrum[np.fft.rfftfreq(length, 1 / RATE) > band] = 0
     return np.fft.irfft(spectrum, length)[: len(signal)]
+
+
+def kilohertz(band: float) -> str:
+    """A band in Hz, as messages and the report give it."""
+    return f"{band / 1000:.2g} kHz"

@@ -10,9 +10,8 @@ import numpy as np
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
 from avf.audio.periodicity import autocorrelation
 from avf.audio.tones import is_plainer_than_a_word, tone_frames
-from avf.rates import FRAME_RATE, RATE
+from avf.rates import FRAME_RATE, HOP, RATE
 
-HOP = RATE // FRAME_RATE
 RANGE_DB = 35  # weak consonants lie this far below the vowel
 ABOVE_FLOOR_DB = 6
 AUDIBLE_DB = 70  # below the peak; anything weaker is digital silence

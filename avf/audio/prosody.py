@@ -4,9 +4,8 @@ import numpy as np
 
 from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
 from avf.audio.pitch import PitchRange, track_pitch
-from avf.rates import FRAME_RATE, RATE
+from avf.rates import HOP, RATE
 
-HOP = RATE // FRAME_RATE
 # ReplayGain's equal-loudness filter at 16 kHz.
 # fmt: off
 EQUAL_LOUDNESS = (

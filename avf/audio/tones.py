@@ -6,7 +6,7 @@ Each test looks for a regularity that a voice does not reach.
 import numpy as np
 
 from avf.audio.filters import decibels, frames_of
-from avf.rates import FRAME_RATE, RATE
+from avf.rates import HOP, RATE
 
 WINDOW = 512
 TAPER = np.hanning(WINDOW).astype(np.float32)
@@ -72,7 +72,7 @@ def _plain_bursts(magnitude: np.ndarray, total: np.ndarray) -> np.ndarray:
 def _spectrum(signal: np.ndarray) -> np.ndarray:
     """(frames, bins), complex, at any gain."""
     scaled = signal / (abs(signal).max() * WINDOW + 1e-20)
-    spectrum = np.fft.rfft(frames_of(scaled, WINDOW, RATE // FRAME_RATE) * TAPER)
+    spectrum = np.fft.rfft(frames_of(scaled, WINDOW, HOP) * TAPER)
     return spectrum[:, BINS] * EMPHASIS
 
 

@@ -19,7 +19,7 @@ from avf.audio.filters import decibels, frames_of
 from avf.corpus.lexicon import english_model_folder
 from avf.corpus.words import Word
 from avf.errors import AvfError, ClipError
-from avf.rates import FRAME_RATE, RATE
+from avf.rates import FRAME_RATE, HOP, RATE
 
 PADDING = 0.2  # seconds of quiet, so that a tightly cut clip can begin and end in silence
 # Wide beams: the grammar is one sentence, so pruning saves little and can lose it.
@@ -53,8 +53,7 @@ def _decode(decoder: Decoder, pcm: bytes) -> list[Any]:
 
 def _levels(samples: np.ndarray) -> tuple[np.ndarray, float, float]:
     """In dB: every 10 ms, of the background, and of the loudest vowels."""
-    hop = RATE // FRAME_RATE
-    level = decibels(np.square(frames_of(samples, hop, hop)).mean(axis=1))
+    level = decibels(np.square(frames_of(samples, HOP, HOP)).mean(axis=1))
     background, peak = np.percentile(level, [10, 98])
     return level, background, peak
 

@@ -81,9 +81,9 @@ def _states_its_length(container: Container, first_byte: int) -> bool:
 def _require_promised_length(container: Container, ends: dict[int, float]) -> None:
     file, reached = container.file, max(ends.values())
     promised = (file.duration or 0) / av.time_base
-    if abs(container.origin + reached - promised) < MISSING_TAIL:
-        return  # Matroska gives the time at which the file ends, wherever its clock starts
-    pairs = [(reached, promised)]
+    # Matroska gives the time at which the file ends, wherever its clock starts.
+    ends_on_time = abs(container.origin + reached - promised) < MISSING_TAIL
+    pairs = [] if ends_on_time else [(reached, promised)]
     if "mp4" in file.format.name:  # each track has a length of its own
         for track in filter(None, (container.sound, container.picture)):
             ticks = (track.start_time or 0) + (track.duration or 0)

@@ -76,6 +76,7 @@ class Speller:
         self._english, self._keys = english, set(keys)
         spelt = {key: self._parts(key) for key in keys}
         self._entries = {parts: key for key, parts in spelt.items()}
+        self._entry_parts = {part for entry in self._entries for part in entry}
         for key, parts in spelt.items():
             if key not in self.lexicon and parts and set(parts) <= set(self.lexicon):
                 variants = product(*(self.lexicon[part] for part in parts))
@@ -93,12 +94,11 @@ class Speller:
 
     def _dictionary_words(self, transcript: str) -> Iterator[str]:
         """Hyphenated words stay whole if the dictionary has them and the vocabulary no part."""
-        in_vocabulary = {part for entry in self._entries for part in entry}
         for word in typed_words(transcript):
             parts, whole = self._parts(word), self._known_form(word)
             if word in self._keys:
                 yield word
-            elif whole in self.lexicon and not in_vocabulary & set(parts):
+            elif whole in self.lexicon and not self._entry_parts & set(parts):
                 yield whole
             else:
                 yield from parts

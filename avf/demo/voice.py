@@ -4,9 +4,8 @@ import numpy as np
 
 from avf.audio.filters import frames_of
 from avf.demo.script import FRICTION, HISS, VOICE, Utterance
-from avf.rates import FRAME_RATE, RATE
+from avf.rates import HOP, RATE
 
-HOP = RATE // FRAME_RATE
 FREQUENCIES = np.fft.rfftfreq(2 * HOP, 1 / RATE).astype(np.float32)
 
 

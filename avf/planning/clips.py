@@ -135,12 +135,10 @@ def inspect_row(
     """
     for path in filter(None, (row.video, row.audio, row.alignment, *row.features.values())):
         facts.source(path)
-    heard = facts.get("media", row.sound_file)
-    if row.audio_track:
-        if row.audio_track > (tracks := heard["audio_tracks"]):
-            raise AvfError(f"audio_track {row.audio_track}, but the file has only {tracks}")
-        heard = facts.get("media", row.sound_file, row.audio_track)
-    seen = facts.get("media", row.video) if row.video else heard
+    heard = facts.get("media", row.sound_file, row.audio_track)
+    if (row.audio_track or 0) > (tracks := heard["audio_tracks"]):
+        raise AvfError(f"audio_track {row.audio_track}, but the file has only {tracks}")
+    seen = facts.get("media", row.video, None) if row.video and row.audio else heard
     side, duration = max(seen["width"], seen["height"]), seen["duration"]
     if row.video and not side:
         raise AvfError(f"{row.video} has no picture; name it in the 'audio' column")

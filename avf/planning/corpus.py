@@ -177,7 +177,6 @@ def open_corpus(name: str, manifest: Path, file: ConfigFile, facts: Facts) -> Co
                 corpus.faults[row.id] = str(error)
             except AvfError as error:
                 corpus.problems.append(f"{row.where}: {error}")
-        require_few_faults(corpus.faults, corpus.rows)
     except AvfError as error:
         corpus.problems += error.problems
     if corpus.readable:
@@ -186,6 +185,10 @@ def open_corpus(name: str, manifest: Path, file: ConfigFile, facts: Facts) -> Co
         _choose_methods(corpus)
         _find_clean_only(corpus)
         _check_own_features(corpus)
+    try:
+        require_few_faults(corpus.faults, corpus.rows)
+    except AvfError as error:
+        corpus.problems += error.problems
     return corpus
 
 

@@ -104,7 +104,7 @@ class Facts:
         def read(path: str) -> None:
             with suppress(AvfError, OSError):  # raised again when the file's row is checked
                 self.get("digest", path)
-                self.get("media", path)
+                self.get("media", path, None)
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as threads:
             list(threads.map(read, set(media) - self._earlier.keys()))

@@ -135,14 +135,20 @@ class Robust:
         modalities, streams, sources = self._prepare(spectra, lips)
         return self.fusions[modalities](np.array([stream.score(sources) for stream in streams]))
 
-    def familiarity(self, spectra: Frames | None, lips: Frames | None) -> np.ndarray:
-        """(tokens,): the chance of being any word of the vocabulary; 1 if the model cannot tell."""
+    def with_familiarity(
+        self, spectra: Frames | None, lips: Frames | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The log probabilities, and each token's chance of being any word of the vocabulary.
+
+        That chance is 1 if the model cannot tell.
+        """
         modalities, streams, sources = self._prepare(spectra, lips)
         scores = np.array([stream.score(sources) for stream in streams])
+        fused = self.fusions[modalities](scores)
         if modalities not in self.familiarities:
-            return np.ones(scores.shape[1])
-        words = self.fusions[modalities](scores).argmax(axis=1)
-        return self.familiarities[modalities](evidence_of(streams, sources, scores), words)
+            return fused, np.ones(len(fused))
+        evidence = evidence_of(streams, sources, scores)
+        return fused, self.familiarities[modalities](evidence, fused.argmax(axis=1))
 
     def _prepare(
         self, spectra: Frames | None, lips: Frames | None

@@ -213,7 +213,8 @@ def fit_robust(
             spectra,
             *(augment.add_noise(spectra, bank, rng) for _ in range(min(copies, TUNING_COPIES) - 1)),
         ]
-        drowned = [augment.add_noise(spectra, bank, rng, DROWNED) for _ in range(2)]
+        if open_set:
+            drowned = [augment.add_noise(spectra, bank, rng, DROWNED) for _ in range(2)]
     modalities = ["audio"] * bool(heard) + ["video"] * bool(seen)
     recipes = {
         name: own for name, own in RECIPES.items() if modalities_of(own.lags) <= set(modalities)
@@ -261,7 +262,7 @@ def fit_robust(
         truths.append(np.tile(labels[held], repeats))
         if open_set:
             known.append(evidence_of(scorers.values(), tuning, scores[-1]))
-        if open_set and drowned:
+        if drowned:
             alone = sources(drowned, seen[:1] * len(drowned), held)
             own = np.array([stream.score(alone) for stream in scorers.values()])
             noise.append(evidence_of(scorers.values(), alone, own))

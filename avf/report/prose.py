@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from avf.audio.band import kilohertz
 from avf.report.page import number
 from avf.report.results import Results, condition_name, span
 
@@ -106,7 +107,7 @@ def about(results: Results) -> str:
         else "no row left out"
     )
     protocol = PROTOCOLS[results.config["protocol"]]
-    band = f", with sound up to {results.band / 1000:.2g} kHz" if results.band else ""
+    band = f", with sound up to {kilohertz(results.band)}" if results.band else ""
     return f"Tested on {_material(results)}{band}; {left_out}. {protocol} {_intervals(results)}"
 
 
@@ -206,7 +207,7 @@ def methods_paragraph(results: Results, version: str) -> str:
         )
     if results.band:
         limited = "Speech and noise were" if results.noises else "Speech was"
-        sentences.append(f"{limited} limited to the band up to {results.band / 1000:.2g} kHz.")
+        sentences.append(f"{limited} limited to the band up to {kilohertz(results.band)}.")
     if results.clean_only:
         sentences.append("Methods with stored features were tested on clean speech only.")
     if results.stand_ins:

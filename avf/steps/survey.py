@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median_high
 from typing import Any
 
-from avf.audio.band import Band
+from avf.audio.band import Band, kilohertz
 from avf.corpus.repeats import ONE_ROW_ADVICE, alike_sketches, shared_words
 from avf.corpus.words import Word
 from avf.errors import AvfError
@@ -65,10 +65,6 @@ class Trace:
             "band": stored["band"] and Band(*stored["band"]),
         }
         return cls(**{**stored, **typed})
-
-
-def kilohertz(band: float) -> str:
-    return f"{band / 1000:.2g} kHz"
 
 
 def common_band(traces: Sequence[Trace], wanted: float | None = None) -> float | None:

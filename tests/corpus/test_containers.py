@@ -103,6 +103,15 @@ def test_a_truncated_copy_is_named_without_decoding(source, tmp_path, kind):
         probe(str(path))
 
 
+def test_an_mp4_with_one_whole_and_one_cut_track_is_named(source, tmp_path):
+    # All of the picture is stored before the sound.
+    options = f"{X264} -c:a aac -movflags faststart -chunk_duration 10000000"
+    path = Path(ffmpeg(source, options, tmp_path / "a.mp4"))
+    path.write_bytes(path.read_bytes()[:-4000])
+    with pytest.raises(ClipError, match="is truncated"):
+        probe(str(path))
+
+
 @pytest.mark.parametrize("options", ["-f wav", "-f mp3", "-f ogg", "-f webm", "-f caf"])
 def test_files_written_to_a_pipe_are_whole(source, tmp_path, options):
     ffmpeg(source, "-vn", tmp_path / "a.wav")

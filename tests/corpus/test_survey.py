@@ -139,6 +139,14 @@ def test_words_after_the_end_of_the_picture_are_left_out(folder):
     assert checked(folder, rows, "prominence", methods="audio_ff").faults == {}
 
 
+def test_many_clips_that_end_early_stop_the_quick_check(folder):
+    rows = read_rows(folder / "sentences.csv")
+    for row in rows[: len(rows) // 4]:
+        path = str(folder / row["video"])
+        write_media(path, read_all_sound(path), spoken()[1][:10], codec="aac")
+    assert "more than a tenth" in checked(folder, rows, "prominence").problems[-1]
+
+
 def test_two_unicode_spellings_are_one_speaker(folder):
     forms = [unicodedata.normalize(form, "José") for form in ("NFC", "NFD")]
     rows = [
