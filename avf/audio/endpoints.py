@@ -19,9 +19,11 @@ MOST_UNREST_DB = 4
 WEAKEST_WORD_DB = 20  # below a phrase's strongest word; anything weaker is in the background
 LONGEST_GAP = 0.2  # seconds; a closure inside a word is shorter
 LEAST_SILENCE = 0.12  # seconds; anything shorter at an edge may be a weak consonant
-SHORTEST_WORD = 10  # frames; a click or a pip is shorter
+LONGEST_VOWEL = 0.5  # seconds; a loud floor that lasts no longer may be a held sound
+SHORTEST_WORD, SHORTEST_VOWEL = 10, 8  # frames; a click or a pip is shorter
 ROOMY = 1.5  # seconds; a quarter of a longer clip of one token is background
 VOICED_FRAMES, VOICED_PERIODICITY = 5, 0.6
+CREAKY_PERIODICITY = 0.45  # enough for a word beside one that is clearly voiced
 
 
 @dataclass
@@ -63,7 +65,8 @@ def _stretches(times: np.ndarray, power: np.ndarray, duration: float) -> list[np
     floor = np.percentile(heard, 15)
     margin = max(ABOVE_FLOOR_DB, 4 * _unrest(level)) if duration > ROOMY else ABOVE_FLOOR_DB
     threshold = max(peak - RANGE_DB, min(floor + margin, (floor + peak) / 2))
-    if (level <= floor + ABOVE_FLOOR_DB).mean() * duration < 2 * LEAST_SILENCE:
+    at_floor = (heard <= floor + ABOVE_FLOOR_DB).sum() / len(level) * duration
+    if at_floor < (LONGEST_VOWEL if floor > peak - WEAKEST_WORD_DB else 2 * LEAST_SILENCE):
         threshold = peak - RANGE_DB  # too little background to judge: the floor is speech
     active = np.flatnonzero(level >= threshold)
     return np.split(active, np.flatnonzero(np.diff(times[active]) > LONGEST_GAP) + 1)
@@ -82,20 +85,22 @@ def active_span(times: np.ndarray, power: np.ndarray, duration: float) -> tuple[
     return _to_edges(times[best[0]], times[best[-1]], duration)
 
 
-def _is_voiced(signal: np.ndarray, level: np.ndarray, stretch: np.ndarray) -> bool:
+def _periodicity(signal: np.ndarray, level: np.ndarray, stretch: np.ndarray) -> float:
+    """From 0 to 1: what the stretch reaches in `VOICED_FRAMES` of its louder frames."""
     loudest = stretch[level[stretch].argmax()]
     frames = stretch[abs(stretch - loudest) < FRAME_RATE // 2]  # a second of speech has a vowel
     part = signal[frames[0] * HOP : (frames[-1] + 1) * HOP]
     products, amplitude = autocorrelation(np.pad(part, HOP), 70)
     # A low rumble is like itself at short lags too, but only a period comes after a trough.
     after_trough = np.minimum.accumulate(products, axis=1) < 0
-    periodic = (products * after_trough).max(axis=1) > VOICED_PERIODICITY
-    return bool((periodic & (amplitude > amplitude.max() / 10)).sum() >= VOICED_FRAMES)
+    periodicity = np.sort((products * after_trough).max(axis=1)[amplitude > amplitude.max() / 10])
+    return float(periodicity[-VOICED_FRAMES]) if len(periodicity) >= VOICED_FRAMES else 0.0
 
 
 def _least_peak(level: np.ndarray, strongest: float, stretches: list[np.ndarray]) -> float:
     """The level that a phrase's weaker words reach, and its background does not."""
-    if len(level) - sum(map(len, stretches)) < FRAME_RATE:  # too little background to judge
+    active = sum(frames[-1] + 1 - frames[0] for frames in stretches)
+    if len(level) - active < max(FRAME_RATE, active):  # too little background to judge
         return strongest - WEAKEST_WORD_DB
     above_background = np.percentile(level, 15) + ABOVE_FLOOR_DB + 7 * _unrest(level)
     return max(strongest - WEAKEST_WORD_DB, min(above_background, strongest - 5))
@@ -107,22 +112,22 @@ def _voiced_words(
     """The stretches with a voice that stand out as the loudest of them does, in order of time."""
 
     def is_prompt(frames: np.ndarray) -> bool:
-        is_short = len(frames) < SHORTEST_WORD
         is_echo = tones[max(frames[0] - 2, 0)] and level[frames].argmax() < SHORTEST_WORD / 2
-        return (
-            is_short
-            or is_echo
-            or is_plainer_than_a_word(signal[frames[0] * HOP : (frames[-1] + 1) * HOP])
-        )
+        sound = signal[frames[0] * HOP : (frames[-1] + 1) * HOP]
+        return is_echo or len(frames) < SHORTEST_VOWEL or is_plainer_than_a_word(sound)
 
     def voiced(candidates: list[np.ndarray]) -> list[np.ndarray]:
         words: list[np.ndarray] = []
-        least = -np.inf
+        least_peak, has_voice = -np.inf, False
         for stretch in sorted(candidates, key=lambda frames: -level[frames].max()):
-            if level[stretch].max() >= least and _is_voiced(signal, level, stretch):
+            if level[stretch].max() < least_peak:
+                break
+            periodicity = _periodicity(signal, level, stretch)
+            if periodicity > CREAKY_PERIODICITY:
                 words.append(stretch)
-                least = _least_peak(level, level[words[0]].max(), stretches)
-        return sorted(words, key=lambda frames: frames[0])
+            if periodicity > VOICED_PERIODICITY and not has_voice:
+                least_peak, has_voice = _least_peak(level, level[stretch].max(), stretches), True
+        return sorted(words, key=lambda frames: frames[0]) if has_voice else []
 
     if len(stretches) == 1:
         return voiced(stretches)

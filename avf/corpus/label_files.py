@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from statistics import median
+from statistics import median_low
 
 from avf.corpus.textgrids import Interval
 from avf.corpus.words import composed, is_spoken
@@ -70,7 +70,9 @@ def read_htk(path: Path) -> list[Interval]:
     unscored = any(len(cells) == 1 for _, cells in spoken)
     named = [(interval, _names(cells, digits_are_names=unscored)) for interval, cells in lines]
     levels = max((len(names) for _, names in named), default=1)
-    if levels > 1 and spoken and median(own.end - own.start for own, _ in spoken) > LONGEST_PHONE:
+    lengths = [interval.end - interval.start for interval, _ in spoken]
+    # The phones of a word that is spoken alone are longer than a sentence's.
+    if levels > 1 and lengths and median_low(lengths) > LONGEST_PHONE * (1 + 1 / len(lengths)):
         line = next(interval.line for interval, names in named if len(names) == levels)
         raise AvfError(
             f"{path}:{line}: several labels, but the lines are too long to be phones; "
@@ -96,8 +98,9 @@ def _ctm_intervals(path: Path, lines: list[Line]) -> list[Interval]:
 def read_ctm(path: Path) -> dict[str, Callable[[], list[Interval]]]:
     """A reader for each `<recording> channel <number>`, or recording where no channel is meant."""
     lines = list(_lines(path))
-    channels = {cells[1] for _, cells in lines if len(cells) > 1}
-    numbers = CHANNELS | ({"0": "1", "1": "2"} if channels == {"0", "1"} else {})
+    tracks = {tuple(cells[:2]) for _, cells in lines if len(cells) > 1}
+    from_zero = any(channel == "0" and (name, "1") in tracks for name, channel in tracks)
+    numbers = CHANNELS | ({"0": "1", "1": "2"} if from_zero else {})
     by_owner: dict[str, list[Line]] = {}
     for number, cells in lines:
         if len(cells) < 5:

@@ -74,6 +74,21 @@ def test_a_phrases_weak_word_is_kept_in_hiss():
     assert span(samples) == pytest.approx((0.5, 0.8 + 2 * LENGTH), abs=0.1)
 
 
+def test_a_held_sound_in_a_tight_clip_is_no_background(tmp_path):
+    vowel = np.tile(WORD[1600:2400], 9) * np.r_[np.ones(1200), np.full(6000, 0.25)]
+    assert span(vowel) == (0, 0.45)
+    phrase = np.r_[np.zeros(4800), vowel, np.zeros(6400), vowel / 2, np.zeros(4800)]
+    token = sound_of(write_media(tmp_path / "a.wav", phrase))["token"]
+    assert token == pytest.approx((0.3, 1.6), abs=0.03)
+
+
+@pytest.mark.parametrize("names", [("4_lucas_3", "7_lucas_3"), ("0_nicolas_1", "6_nicolas_5")])
+def test_a_creaky_or_short_word_is_part_of_its_phrase(data, names):
+    first, second = (read_all_sound(str(data / f"fsdd/{name}.wav")) for name in names)
+    start, end = span(recording(0.3, first, 0.4, second, 0.3))
+    assert start < 0.3 + len(first) / 16_000 < end - 0.4
+
+
 def test_a_distant_voice_is_no_part_of_the_phrase():
     samples = recording(0.5, WORD, 0.5, WORD / 20, 0.5)
     assert span(samples) == pytest.approx((0.5, 0.5 + LENGTH), abs=0.05)

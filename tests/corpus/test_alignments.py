@@ -117,6 +117,11 @@ def test_bad_alignments_are_named(tmp_path, name, text, message):
         read(tmp_path, name, text)
 
 
+def test_an_htk_word_of_two_long_phones(tmp_path):
+    text = "0 2000000 sil\n2000000 3700000 t two\n3700000 6000000 uw\n6000000 8000000 sil\n"
+    assert read(tmp_path, "a.lab", text) == [Word("two", 0.2, 0.6, {})]
+
+
 def test_a_ctms_channels_are_kept_apart(tmp_path):
     ctm = "clip A 0.1 0.5 one\nclip B 0.2 0.5 two\n"
     assert [w.text for w in read(tmp_path, "a.ctm", ctm, channel=2)] == ["two"]
