@@ -1,27 +1,48 @@
 # avf: audio-visual speech fusion over speakers × noises × SNRs × methods.
 #
-# `avf.planning` expands the config into jobs, and names each output by a digest of all that it
-# depends on. The rules say how each kind of job runs and what it needs.
+# Start with workflow/rules/recognition.smk or prominence.smk. Paths count from the output folder.
+# A job runs again when its params or its inputs change: see docs/workflow.md.
 
 from snakemake.utils import min_version
 
-from avf.planning.run import Run
+from avf.pipeline.run import Run
 
 min_version("9.27")
 
-# No `configfile:` here, because Snakemake would merge it into the user's own.
+# Reads the config and checks the corpora. No `configfile:` here, because Snakemake would merge it
+# into the user's own.
 RUN = Run(workflow)
+config.update(RUN.config.model_dump())
 
 
-workdir: RUN.work
+workdir: RUN.output
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/media.smk"
 include: "workflow/rules/demo.smk"
-include: "workflow/rules/recognition.smk"
-include: "workflow/rules/prominence.smk"
+include: "workflow/rules/media.smk"
+
+
+for study in RUN.outlines:
+
+    include: f"workflow/rules/{study}_inputs.smk"
+    include: f"workflow/rules/{study}.smk"
+
+
 include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        RESULTS,
+
+
+RUN.connect(JOB, RESULTS)
+
+for path in RUN.config.include:
+
+    include: path
 
 
 onstart:
@@ -30,9 +51,3 @@ onstart:
 
 onsuccess:
     RUN.finish()
-
-
-rule all:
-    default_target: True
-    input:
-        results,

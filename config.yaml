@@ -5,6 +5,7 @@
 output: results # where everything goes
 seed: 0 # every random choice follows from it
 protocol: held_out # or published, which tunes on the test data as the papers did
+# include: [mine.smk] # Snakemake rules of your own, which run when you name their files
 # face_model: yunet.onnx # left out, YuNet is downloaded once, when first needed
 
 # aligner: # for rows that have a transcript and no alignment

@@ -1,51 +1,59 @@
-"""Named records of arrays and plain values in one `.npz` file, without pickle.
+"""Typed records of arrays and plain values in one `.npz` file, without pickle.
 
-A record is any nesting of dicts, lists, dataclasses (read back as dicts), arrays and JSON values.
-Records are written and read one at a time, so memory does not grow with the file.
+A file holds one dataclass (`save`, `load`) or many named records (`save_each`, `Archive`). Those
+are written and read one at a time, so memory does not grow with the file.
 """
 
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from avf.files import whole_file
+from avf.records import restore
 
 INDEX = "index.json"
+Record = TypeVar("Record")
 
 
-def save(path: Path, records: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> None:
-    with whole_file(path) as partial, zipfile.ZipFile(partial, "w") as file:
+def _encode(value: Any, file: zipfile.ZipFile) -> Any:
+    """The value as JSON can hold it. Its arrays are written to the file."""
+    if isinstance(value, np.ndarray):
+        name = f"{len(file.filelist)}.npy"
+        with file.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+            np.lib.format.write_array(member, value, allow_pickle=False)
+        return {"array": name}
+    if is_dataclass(value):
+        return _encode(vars(value), file)
+    if isinstance(value, Mapping):
+        return {"dict": {key: _encode(item, file) for key, item in value.items()}}
+    if isinstance(value, list | tuple):
+        return [_encode(item, file) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
 
-        def encode(value: Any) -> Any:
-            if isinstance(value, np.ndarray):
-                name = f"{len(file.filelist)}.npy"
-                with file.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, value, allow_pickle=False)
-                return {"array": name}
-            if is_dataclass(value):
-                return encode(vars(value))
-            if isinstance(value, Mapping):
-                return {"dict": {key: encode(item) for key, item in value.items()}}
-            if isinstance(value, list | tuple):
-                return [encode(item) for item in value]
-            return value.item() if isinstance(value, np.generic) else value
 
-        pairs = records.items() if isinstance(records, Mapping) else records
-        index = {name: encode(value) for name, value in pairs}
+def save_each(path: Path, records: Iterable[tuple[str, object]]) -> None:
+    with whole_file(path) as unfinished, zipfile.ZipFile(unfinished, "w") as file:
+        index = {name: _encode(record, file) for name, record in records}
         file.writestr(zipfile.ZipInfo(INDEX), json.dumps(index))
 
 
-class Archive(Mapping[str, Any]):
-    """The records of a file. Each is read when asked for."""
+def save(path: Path, record: object) -> None:
+    save_each(path, vars(record).items())
 
-    def __init__(self, path: Path | str) -> None:
+
+class Archive(Mapping[str, Record], Generic[Record]):
+    """The records of a file, all of the type `kind`. Each is read when asked for."""
+
+    def __init__(self, path: Path, kind: Any = object) -> None:
         self._file = zipfile.ZipFile(path)
         self._index = json.loads(self._file.read(INDEX))
+        self._kind = kind
 
     def _decode(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -57,12 +65,8 @@ class Archive(Mapping[str, Any]):
         with self._file.open(value["array"]) as member:
             return np.lib.format.read_array(member, allow_pickle=False)
 
-    def field(self, name: str, key: str) -> Any:
-        """One entry of a record, or None, without reading the record's other arrays."""
-        return self._decode(self._index[name]["dict"].get(key))
-
-    def __getitem__(self, name: str) -> Any:
-        return self._decode(self._index[name])
+    def __getitem__(self, name: str) -> Record:
+        return restore(self._kind, self._decode(self._index[name]))
 
     def __contains__(self, name: object) -> bool:
         return name in self._index
@@ -72,3 +76,25 @@ class Archive(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._index)
+
+
+class Archives(Mapping[str, Record], Generic[Record]):
+    """The records of many files, with few of them open at a time."""
+
+    def __init__(self, paths: Sequence[Path], kind: Any) -> None:
+        self._open = lru_cache(maxsize=64)(partial(Archive, kind=kind))
+        self._path_of = {name: path for path in paths for name in self._open(path)}
+
+    def __getitem__(self, name: str) -> Record:
+        return self._open(self._path_of[name])[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._path_of)
+
+    def __len__(self) -> int:
+        return len(self._path_of)
+
+
+def load(path: Path, kind: type[Record]) -> Record:
+    """Only the fields that `kind` has are read."""
+    return restore(kind, Archive(path))

@@ -49,7 +49,7 @@ def init(folder: Annotated[Path, typer.Argument(help="Made if it is not there.")
     import shlex
 
     from avf.files import read_text, write_new
-    from avf.launch import bundled
+    from avf.pipeline import bundled
 
     path = folder / "config.yaml"
     write_new(path, read_text(bundled("config.yaml")))
@@ -59,7 +59,8 @@ def init(folder: Annotated[Path, typer.Argument(help="Made if it is not there.")
 @app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
     epilog="\b\nExamples:\n  avf run config.yaml\n  avf run config.yaml --output trial --dry-run\n"
-    "  avf run config.yaml --profile slurm",
+    "  avf run config.yaml recognition/error_rates.csv\n"
+    "  avf run config.yaml --config seed=1\n  avf run config.yaml --profile slurm",
 )
 def run(
     context: typer.Context,
@@ -70,7 +71,8 @@ def run(
 ) -> None:
     """Run the grid and write tables and a report.
 
-    Only what changed runs again. Options after CONFIG go to Snakemake.
+    Only what changed runs again. To make only some files, name them by their paths in the output
+    folder. Other options after CONFIG go to Snakemake.
     """
     from avf.launch import run_workflow
 

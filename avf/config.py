@@ -20,8 +20,9 @@ from avf.audio import BUILT_IN_NOISES
 from avf.corpus.manifest import COLUMNS
 from avf.corpus.words import composed, is_pause, word_key
 from avf.errors import suggestion
-from avf.prominence import methods as prominence_methods
-from avf.recognition import methods as recognition_methods
+from avf.parts import Method
+from avf.prominence.methods import TAKEN_NAMES
+from avf.studies import PROMINENCE, RECOGNITION, STUDIES, Study
 from avf.video import MAX_DCT_SIZE
 
 DEMO = "demo"
@@ -35,7 +36,9 @@ def _beside_config(text: str, info: ValidationInfo) -> str:
 
 
 def _existing(text: str, info: ValidationInfo) -> str:
-    if not Path(path := _beside_config(text, info)).exists():
+    """A run's stored settings come without a context: they were checked when it began."""
+    path = _beside_config(text, info)
+    if info.context and not Path(path).exists():
         raise ValueError(f"no such file: {path}")
     return path
 
@@ -65,7 +68,7 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", validate_default=True)
 
 
-class Noise(Section):
+class NoiseSetting(Section):
     name: str = Field(min_length=1)
     file: File | None = None
 
@@ -89,34 +92,50 @@ class Noise(Section):
         return self
 
 
-class Features(Section):
+class StoredFeature(Section):
     rate: float = Field(gt=0, le=1000)
     modality: Literal["audio", "video", "both"] | None = None
     components: int = Field(default=20, ge=1, le=100)
 
 
-class Study(Section):
-    table: ClassVar[Any]
+class DemoSize(Section):
+    speakers: int
+
+
+class WordDemo(DemoSize):
+    speakers: int = Field(default=8, ge=1, le=2000)
+    words: int = Field(default=10, ge=2, le=100)
+    takes: int = Field(default=3, ge=1, le=100)
+
+
+class SentenceDemo(DemoSize):
+    speakers: int = Field(default=5, ge=1, le=200)
+    sentences: int = Field(default=60, ge=1, le=5000)
+
+
+class StudySettings(Section):
+    study: ClassVar[Study]
 
     corpus: Annotated[str, AfterValidator(_corpus)]
     framing: Literal["face", "mouth", "cropped"] = "face"
     split: Literal["speakers", "utterances", "manifest"]
     folds: int = Field(default=4, ge=2, le=1000)
     inner_folds: int = Field(default=3, ge=2, le=20)
-    noises: Annotated[list[Noise], BeforeValidator(_listed)]
+    noises: Annotated[list[NoiseSetting], BeforeValidator(_listed)]
     snrs: Several[Snr]
     band: float | None = Field(default=None, ge=1000, le=8000)
     speakers: Several[Annotated[str, AfterValidator(composed)]] | None = Field(
         default=None, min_length=1
     )
-    features: dict[str, Features] = {}
+    features: dict[str, StoredFeature] = {}
     methods: Several[str] | None = Field(default=None, min_length=1)
     final_model: bool = True
     synthetic: bool = False
+    demo: DemoSize
 
     @field_validator("noises")
     @classmethod
-    def _unique(cls, noises: list[Noise]) -> list[Noise]:
+    def _unique(cls, noises: list[NoiseSetting]) -> list[NoiseSetting]:
         names = [noise.name for noise in noises]
         for name in names:
             if names.count(name) > 1:
@@ -125,23 +144,19 @@ class Study(Section):
 
     @field_validator("features")
     @classmethod
-    def _free_names(cls, features: dict[str, Features]) -> dict[str, Features]:
-        families = prominence_methods.FAMILIES | prominence_methods.LEARNED
-        sets = [
-            name for own in families.values() for key, cues in own.items() for name in (key, *cues)
-        ]
+    def _free_names(cls, features: dict[str, StoredFeature]) -> dict[str, StoredFeature]:
         for name in features:
-            others = cls.table(set(features) - {name})
+            others = cls.study.methods(set(features) - {name})
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,30}", name):
                 raise ValueError(f"'{name}': use lower-case letters, digits and underscores")
-            if name in {*COLUMNS, *others, *sets, *families}:
+            if name in {*COLUMNS, *others, *TAKEN_NAMES}:
                 raise ValueError(f"the name '{name}' is taken")
         return dict(sorted(features.items()))
 
     @field_validator("methods")
     @classmethod
     def _known_methods(cls, methods: list[str] | None, info: ValidationInfo) -> list[str] | None:
-        table = cls.table(info.data.get("features", {}))
+        table = cls.study.methods(info.data.get("features", {}))
         if unknown := [name for name in methods or [] if name not in table]:
             raise ValueError("; ".join(f"no method '{m}': {suggestion(m, table)}" for m in unknown))
         return methods
@@ -152,30 +167,19 @@ class Study(Section):
             raise ValueError(f"noises × snrs is over the limit of {MAX_CONDITIONS} conditions")
         return self
 
-    def method_table(self) -> dict[str, Any]:
-        return self.table(self.features)
+    def method_table(self) -> dict[str, Method]:
+        return self.study.methods(self.features)
 
 
 def _defaults(values: Iterable[Any]) -> Any:
     return Field(default_factory=lambda: list(values))
 
 
-class WordDemo(Section):
-    speakers: int = Field(default=8, ge=1, le=2000)
-    words: int = Field(default=10, ge=2, le=100)
-    takes: int = Field(default=3, ge=1, le=100)
-
-
-class SentenceDemo(Section):
-    speakers: int = Field(default=5, ge=1, le=200)
-    sentences: int = Field(default=60, ge=1, le=5000)
-
-
-class Recognition(Study):
-    table = staticmethod(recognition_methods.method_table)
+class RecognitionSettings(StudySettings):
+    study = RECOGNITION
 
     split: Literal["speakers", "utterances", "manifest"] = "speakers"
-    noises: Annotated[list[Noise], BeforeValidator(_listed)] = _defaults(
+    noises: Annotated[list[NoiseSetting], BeforeValidator(_listed)] = _defaults(
         ("white", "f16", "factory", "operations")
     )
     snrs: Several[Snr] = _defaults(range(0, 26, 5))
@@ -199,11 +203,11 @@ class Recognition(Study):
         return words and list({word_key(word): word for word in words}.values())
 
 
-class Prominence(Study):
-    table = staticmethod(prominence_methods.method_table)
+class ProminenceSettings(StudySettings):
+    study = PROMINENCE
 
     split: Literal["speakers", "utterances", "manifest"] = "utterances"
-    noises: Annotated[list[Noise], BeforeValidator(_listed)] = _defaults(["car"])
+    noises: Annotated[list[NoiseSetting], BeforeValidator(_listed)] = _defaults(["car"])
     snrs: Several[Snr] = _defaults(range(-10, 21, 5))
     repeats: int = Field(default=30, ge=1, le=1000)
     test_share: float = Field(default=0.25, ge=0.05, le=0.5)
@@ -216,13 +220,13 @@ class Prominence(Study):
     demo: SentenceDemo = SentenceDemo()
 
 
-class Aligner(Section):
+class AlignerSettings(Section):
     model: File | None = None
     dictionary: File | None = None
     verify: bool = True
 
 
-class Report(Section):
+class ReportSettings(Section):
     media: bool = True
 
 
@@ -231,10 +235,11 @@ class Config(Section):
     seed: int = Field(default=0, ge=0)
     protocol: Literal["held_out", "published"] = "held_out"
     face_model: File | None = None
-    aligner: Aligner = Aligner()
-    report: Report = Report()
-    recognition: Recognition | None = None
-    prominence: Prominence | None = None
+    include: Annotated[list[File], BeforeValidator(_listed)] = []
+    aligner: AlignerSettings = AlignerSettings()
+    report: ReportSettings = ReportSettings()
+    recognition: RecognitionSettings | None = None
+    prominence: ProminenceSettings | None = None
 
     @model_validator(mode="after")
     def _has_study(self) -> Self:
@@ -243,6 +248,6 @@ class Config(Section):
         return self
 
     @property
-    def studies(self) -> dict[str, Study]:
-        sections = {"recognition": self.recognition, "prominence": self.prominence}
+    def studies(self) -> dict[str, StudySettings]:
+        sections = {name: getattr(self, name) for name in STUDIES}
         return {name: section for name, section in sections.items() if section}

@@ -12,6 +12,7 @@ from pathlib import Path
 from avf.errors import AvfError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+UNFINISHED = ".partial-"  # begins the name of a file that is being written
 
 
 def read_text(path: Path) -> str:
@@ -34,7 +35,7 @@ def file_digest(path: Path) -> str:
 def whole_file(path: Path) -> Iterator[Path]:
     """Yield a temporary path, which becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    partial = path.with_name(f"{UNFINISHED}{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield partial
         os.replace(partial, path)

@@ -19,10 +19,12 @@ class Frames:
 
     @classmethod
     def joined(cls, parts: Sequence["Frames"]) -> "Frames":
-        return cls(*(np.concatenate([vars(p)[name] for p in parts]) for name in vars(parts[0])))
+        data = np.concatenate([part.data for part in parts])
+        return cls(data, np.concatenate([part.lengths for part in parts]))
 
     @property
     def starts(self) -> np.ndarray:
+        """(sequences,): each one's first row."""
         return np.cumsum(self.lengths) - self.lengths
 
     def spread(self, per_sequence: np.ndarray) -> np.ndarray:
@@ -30,15 +32,18 @@ class Frames:
         return np.repeat(per_sequence, self.lengths, axis=0)
 
     def positions(self) -> np.ndarray:
+        """(frames,): each frame's index within its sequence."""
         return np.arange(self.lengths.sum()) - self.spread(self.starts)
 
     def like(self, data: np.ndarray) -> "Frames":
+        """Other `data` for the same sequences."""
         return Frames(data, self.lengths)
 
     def split(self) -> list[np.ndarray]:
         return np.split(self.data, self.starts[1:])
 
     def select(self, which: np.ndarray) -> "Frames":
+        """The sequences of a mask or of indices."""
         chosen = Frames(self.data, self.lengths[which])
         return chosen.like(self.data[chosen.spread(self.starts[which]) + chosen.positions()])
 
@@ -51,10 +56,12 @@ class Frames:
         return longer.like(self.data[longer.spread(self.starts) + within.astype(int)])
 
     def means(self) -> np.ndarray:
+        """(sequences, dimensions)."""
         totals = np.add.reduceat(self.data, self.starts)
         return totals / self.lengths[:, None].astype(totals.dtype)
 
     def centred(self) -> "Frames":
+        """Each sequence less its mean."""
         return self.like(self.data - self.spread(self.means()))
 
     def window(self, lags: Sequence[int], rows: slice = slice(None)) -> np.ndarray:

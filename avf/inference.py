@@ -1,30 +1,25 @@
 """Applying a run's final models to new recordings, with the same code that made their features."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from avf.audio.band import FULL_BAND, kilohertz, limit_band
-from avf.audio.endpoints import active_span, muted
-from avf.audio.mfcc import log_mel
-from avf.corpus.probing import probe
-from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word
+from avf.audio.endpoints import active_span
+from avf.corpus.alignments import read_alignment, select_words
+from avf.corpus.decoded import Fault, Span
+from avf.corpus.lexicon import unknown_word_advice
+from avf.corpus.recording import Recording, open_recording
+from avf.corpus.screening import misfit
+from avf.corpus.transcripts import Speller
+from avf.corpus.words import TOLERANCE, Word
 from avf.errors import AvfError, ClipError
-from avf.frames import Frames
-from avf.logistic import sigmoid
 from avf.model_file import find_model, read_model
-from avf.prominence import learned
-from avf.prominence.acoustic import acoustic_features
-from avf.prominence.functionals import durations
-from avf.prominence.visual import visual_features
+from avf.prominence.final_model import ProminenceModel
 from avf.rates import FRAME_RATE
-from avf.recognition.robust import Robust
-from avf.recognition.sources import cut_frames, cut_sound, padded_span
-from avf.steps.sound import decode
-from avf.steps.usable import fault_of
-from avf.video.model_file import fetch_face_model
+from avf.recognition.features import padded_span
+from avf.recognition.final_model import RecognitionModel
 
 # A clip's chance of being one word halves at this many times the longest training tokens' length.
 TOO_LONG = 1.6
@@ -57,109 +52,50 @@ class Ratings:
     notes: list[str]
 
 
-@dataclass
-class _Recording:
-    duration: float
-    sound: dict[str, Any] | None = None  # as the `sound` step makes it
-    track: dict[str, np.ndarray] | None = None
-    notes: list[str] = field(default_factory=list)
+def _open(clip: Path | str, model: RecognitionModel | ProminenceModel, folder: Path) -> Recording:
+    framing, face_model = model.settings.framing, folder / "face.onnx"
+    return open_recording(str(clip), model.modalities, framing, face_model, model.band)
 
 
-class _Model:
-    def __init__(self, results: Path | str, study: str) -> None:
-        path = find_model(Path(results), study)
-        self._stored, self._face_model = read_model(path), path.with_name("face.onnx")
-        self._settings = self._stored["settings"]
-
-    def _track(self, clip: dict[str, Any]) -> dict[str, Any]:
-        from avf.steps.track import track  # OpenCV is slow to import, and sound alone needs none
-
-        framing = self._settings["framing"]
-        try:
-            if framing == "face" and not self._face_model.exists():
-                self._face_model = fetch_face_model()
-            return next(
-                track([clip], framing, str(self._face_model) if framing == "face" else None)
-            )[1]
-        except AvfError as error:
-            return {"fault": str(error)}
-
-    def _open(self, path: Path | str, modalities: set[str]) -> _Recording:
-        if not Path(path).is_file():
-            raise ClipError(f"no such file: {path}")
-        info = probe(str(path))
-        if info.duration > MAX_SECONDS:
-            raise ClipError(f"{path} is longer than the limit of {MAX_SECONDS} s")
-        clip = {"id": "", "file": str(path), "span": [0, info.duration]}
-        recording = _Recording(info.duration)
-        sound: dict[str, Any] = {"fault": "it has no sound"}
-        if info.rate:
-            _, sound = next(decode([clip | {"track": None, "channel": None, "rate": info.rate}]))
-            recording.sound = None if "fault" in sound else sound
-        track: dict[str, Any] = {"fault": "it has no picture"}
-        if "video" in modalities and info.width:
-            track = self._track(clip | {"landmarks": None, "landmark_time": 0})
-            recording.track = None if "fault" in track else track
-        records = {"audio": sound, "video": track}
-        faults = [records[name]["fault"] for name in sorted(modalities) if "fault" in records[name]]
-        if len(faults) == len(modalities):
-            raise ClipError(f"{path}: {'; '.join(faults)}")
-        recording.notes = [f"{path}: {fault}; the answer rests on the rest" for fault in faults]
-        if recording.sound and recording.sound["band"].most < (self._stored["band"] or 0):
-            ends = kilohertz(recording.sound["band"].most), kilohertz(self._stored["band"])
-            recording.notes.append(f"{path}: its sound ends at {ends[0]}, the model's at {ends[1]}")
-        return recording
-
-
-class Recognizer(_Model):
+class Recognizer:
     """`Recognizer("results").recognize("clip.mp4")`"""
 
     def __init__(self, results: Path | str) -> None:
-        super().__init__(results, "recognition")
-        self._model = Robust.restore(self._stored["model"])
-        self.vocabulary: list[str] = self._stored["vocabulary"]
+        self._path = find_model(Path(results), "recognition")
+        self._model = read_model(self._path, RecognitionModel)
+        self.vocabulary: list[str] = self._model.vocabulary
 
-    def _word_span(self, recording: _Recording) -> tuple[float, float]:
-        if recording.sound:
-            return recording.sound["speech"]
-        assert recording.track
-        times, lips = recording.track["times"], recording.track["lips"].astype(np.float32)
-        if (
-            recording.duration * FRAME_RATE <= 1.2 * self._settings["longest_token"]
-            or len(times) < 3
-        ):
-            return 0, recording.duration
-        movement = np.square(np.diff(lips, axis=0)).mean(axis=(1, 2)) / np.diff(times)
-        return active_span((times[1:] + times[:-1]) / 2, movement, recording.duration)
+    def _find_word(self, recording: Recording) -> tuple[Span, Span]:
+        """In seconds: the word, and how far its padding may reach."""
+        settings, whole = self._model.settings, (0, recording.duration)
+        if (sound := recording.sound) and settings.strips_silence:
+            return sound.token, sound.recorded
+        if sound:
+            return sound.speech, whole
+        track = recording.clip.track
+        assert track
+        is_tight = recording.duration * FRAME_RATE <= 1.2 * settings.longest_token
+        if is_tight or len(track.times) < 3:
+            return whole, whole
+        change = np.square(np.diff(track.lips.astype(np.float32), axis=0)).mean(axis=(1, 2))
+        between_frames = (track.times[1:] + track.times[:-1]) / 2
+        return active_span(between_frames, change / np.diff(track.times), recording.duration), whole
 
-    def _plausibility(self, recording: _Recording, frames: int, *, by_ear: bool) -> float:
+    def _plausibility(self, recording: Recording, frames: int) -> float:
         """The chance of being one word, from what can be told without the word models."""
-        chance = 1 / (1 + (frames / self._settings["longest_token"] / TOO_LONG) ** 12)
-        voiceless = recording.sound is not None and recording.sound["kind"] != "voiced"
-        return chance * (
-            VOICELESS_CHANCE if by_ear and voiceless and self._settings["voiced"] else 1
-        )
+        settings = self._model.settings
+        chance = 1 / (1 + (frames / settings.longest_token / TOO_LONG) ** 12)
+        voiceless = recording.sound and recording.sound.kind != "voiced"
+        if voiceless and settings.voiced and not recording.clip.track:
+            chance *= VOICELESS_CHANCE
+        return chance
 
     def recognize(self, clip: Path | str) -> Recognition:
-        modalities = set(max(self._model.fusions, key=len).split("+"))
-        recording = self._open(clip, modalities)
-        if recording.sound and self._settings["strips_silence"]:
-            (start, end), within = recording.sound["token"], recording.sound["recorded"]
-        else:
-            (start, end), within = self._word_span(recording), (0, recording.duration)
-        span = padded_span(start, end, self._settings["padding"], within)
-        spectra = lips = None
-        if recording.sound and "audio" in modalities:
-            samples = cut_sound(recording.sound["samples"], span)
-            spectra = Frames.of([log_mel(samples, self._stored["bank"])])
-        if recording.track and self._model.components is not None:
-            from avf.recognition.lips import project  # SciPy is slow to import
-
-            cut = cut_frames(recording.track["times"], recording.track["lips"], span)
-            lips = project([cut], [span[1]], [self._model.components])
-        log_chances, familiarity = self._model.with_familiarity(spectra, lips)
-        chances, is_word = np.exp(log_chances[0]), float(familiarity[0])
-        is_word *= self._plausibility(recording, span[1], by_ear=lips is None)
+        recording = _open(clip, self._model, self._path.parent)
+        spoken, within = self._find_word(recording)
+        span = padded_span(spoken, self._model.settings.padding, within)
+        chances, is_word = self._model(recording.clip, span)
+        is_word *= self._plausibility(recording, span[1])
         if is_word < 0.5:
             recording.notes.append(f"{clip}: this is probably none of the vocabulary's words")
         probabilities = dict(zip(self.vocabulary, chances.tolist(), strict=True))
@@ -167,41 +103,39 @@ class Recognizer(_Model):
         return Recognition(word, confidence, probabilities, recording.notes)
 
 
-def _aligned(
-    sound: dict[str, Any] | None, transcript: str, model: str | None, dictionary: str | None
+def _aligned_words(
+    recording: Recording, transcript: str, model: str | None, dictionary: str | None
 ) -> list[Word]:
-    from avf.corpus.aligner import Aligner
-    from avf.corpus.lexicon import unknown_word_advice
-    from avf.corpus.transcripts import Speller
+    from avf.corpus.aligner import Aligner  # slow to import, and an alignment file needs none
 
-    if sound is None:
+    if not recording.sound:
         raise ClipError("a transcript needs sound to be aligned to; give an alignment instead")
     speller = Speller([transcript], (), dictionary, english=not model)
-    if not (words := speller.words(transcript)):
-        raise AvfError("the transcript has no words")
+    words = speller.words(transcript)
     if unknown := sorted(set(words) - set(speller.lexicon)):
         raise AvfError(*(unknown_word_advice(word, "--dictionary") for word in unknown))
-    return Aligner(speller.lexicon, model).align(muted(sound["samples"], sound["tones"]), words)
+    aligned = Aligner(speller.lexicon, model)(recording.sound, words)
+    if isinstance(aligned, Fault):
+        raise ClipError(aligned.reason)
+    return aligned.words
 
 
-def _read_words(path: Path, name: str, recording: _Recording) -> list[Word]:
-    from avf.corpus.alignments import read_alignment, select_words
-
+def _words_from_file(recording: Recording, path: Path, name: str) -> list[Word]:
     words = select_words(str(path), read_alignment(path), [name], 0, np.inf)
     if words[-1].end > recording.duration + TOLERANCE:
-        raise AvfError(
-            f"{path}: '{words[-1].text}' ends past the clip's {recording.duration:.2f} s"
-        )
-    if recording.sound and (fault := fault_of({"sound": recording.sound}, words)):
-        raise AvfError(f"{path}: {fault}")
+        past = f"past the clip's {recording.duration:.2f} s"
+        raise AvfError(f"{path}: '{words[-1].text}' ends {past}")
+    if recording.sound and (reason := misfit(recording.sound, words)):
+        raise AvfError(f"{path}: {reason}")
     return words
 
 
-class ProminenceDetector(_Model):
+class ProminenceDetector:
     """`ProminenceDetector("results").rate("clip.mp4", transcript="Place green in B one.")`"""
 
     def __init__(self, results: Path | str) -> None:
-        super().__init__(results, "prominence")
+        self._path = find_model(Path(results), "prominence")
+        self._model = read_model(self._path, ProminenceModel)
 
     def rate(
         self,
@@ -215,31 +149,15 @@ class ProminenceDetector(_Model):
         """Give `transcript` or `alignment`. `model` and `dictionary` are the aligner's."""
         if (transcript is None) == (alignment is None):
             raise AvfError("give either a transcript or an alignment")
-        fusions, settings = self._stored["fusions"], self._settings
-        recording = self._open(clip, set(max(fusions, key=len).split("+")))
+        recording = _open(clip, self._model, self._path.parent)
         if alignment:
-            words = _read_words(Path(alignment), Path(clip).stem, recording)
+            words = _words_from_file(recording, Path(alignment), Path(clip).stem)
         else:
             options = (str(path) if path else None for path in (model, dictionary))
-            words = _aligned(recording.sound, transcript or "", *options)
-        spans, used = np.array([(word.start, word.end) for word in words]), []
-        cues = {"duration": durations(spans)}
-        if recording.sound and "audio" in fusions:
-            samples = limit_band(recording.sound["samples"], self._stored["band"] or FULL_BAND)
-            cues |= acoustic_features(samples, spans, None, contour=settings["audio_contour"])
-            used.append("audio")
-        if recording.track:
-            sizes = {"dct_size": settings["dct_size"], "contour": settings["video_contour"]}
-            cues |= visual_features(recording.track, spans, **sizes)
-            used.append("video")
-        fusion, keys = fusions["+".join(used)], learned.word_keys([word.text for word in words])
-        scores = [
-            learned.CueScorer(**self._stored["scorers"][cue])(
-                learned.cue_table(cue, cues[cue]), keys
-            )
-            for cue in fusion["cues"]
+            words = _aligned_words(recording, transcript or "", *options)
+        chances = self._model(recording.clip, words).tolist()
+        rated = [
+            RatedWord(word.text, word.start, word.end, chance)
+            for word, chance in zip(words, chances, strict=True)
         ]
-        inputs = learned.beside_others(np.column_stack(scores), np.arange(len(words)))
-        chances = sigmoid(learned.Stack(**fusion["stack"])(inputs)).tolist()
-        rated = [RatedWord(w.text, w.start, w.end, p) for w, p in zip(words, chances, strict=True)]
         return Ratings(rated, recording.duration, recording.notes)

@@ -1,60 +1,88 @@
 """Starting Snakemake on the packaged workflow, in this process."""
 
+import io
+import logging
 import os
 import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stderr
 from pathlib import Path
 
+from snakemake.cli import args_to_api, parse_args, parse_config
+from snakemake.logging import logger
+from snakemake.utils import available_cpu_count
+
+from avf.config_file import ConfigFile
 from avf.errors import AvfError
-
-
-def bundled(name: str) -> Path:
-    """A workflow file: inside the package when installed, beside it in a checkout."""
-    package = Path(__file__).parent
-    return (package / "bundled" if (package / "bundled").exists() else package.parent) / name
+from avf.files import write_text
+from avf.pipeline import bundled, cluster, folder
+from avf.pipeline.reruns import THIS_RUN
+from avf.pipeline.result_files import require_ours
+from avf.terminal import SnakemakeDigest
 
 
 def _with_our_profile(options: list[str]) -> list[str]:
-    words = [w for o in options for w in (o.split("=", 1) if o.startswith("--profile=") else [o])]
-    ours = str(bundled("workflow/profiles/slurm"))
-    return [
-        ours if (before, word) == ("--profile", "slurm") else word
-        for before, word in zip(["", *words], words, strict=False)
-    ]
+    """`--profile slurm` stands for the one that comes with avf."""
+    words: list[str] = []
+    for option in options:
+        words += option.split("=", 1) if option.startswith("--profile=") else [option]
+        if words[-2:] == ["--profile", "slurm"]:
+            words[-1] = str(bundled("workflow/profiles/slurm"))
+    if str(bundled("workflow/profiles/slurm")) not in words:
+        return words
+    wait = cluster.safe_first_wait()
+    return words if wait is None else [f"--slurm-init-seconds-before-status-checks={wait}", *words]
+
+
+def _parse(options: list[str]) -> tuple[ArgumentParser, Namespace]:
+    ours = ["--snakefile", bundled("Snakefile"), "--workflow-profile", bundled("profiles/default")]
+    said = io.StringIO()
+    try:
+        with redirect_stderr(said):  # Snakemake announces the profiles
+            return parse_args([*map(str, ours), *_with_our_profile(options)])
+    except SystemExit:
+        sys.stderr.write(said.getvalue())
+        raise
+
+
+def _output_folder(config: Path, output: Path | None, arguments: Namespace) -> Path:
+    """Checked and made here, where a refusal or a full disk ends in one plain line."""
+    if arguments.configfile or arguments.directory:
+        raise AvfError("give the config as the first argument, and the folder with --output")
+    try:
+        overrides = parse_config(arguments.config)
+    except ValueError:
+        raise AvfError(
+            "--config takes key=value, such as seed=1 or 'recognition={mixtures: 5}'"
+        ) from None
+    output = Path(ConfigFile(config, output, overrides).config.output)
+    require_ours(output)
+    folder.make_work_folder(output)
+    write_text(output / THIS_RUN, "starting")
+    return output
 
 
 def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
-    from avf.config_file import ConfigFile
-    from avf.planning.folder import cluster_prefix, work_folder
-    from avf.terminal import SnakemakeDigest
-
-    output = Path(ConfigFile(config, output).config.output)
-    os.environ |= {"AVF_CONFIG": str(config.absolute()), "AVF_OUTPUT": str(output)}
-    work = work_folder(output)
-
-    from snakemake.cli import args_to_api, parse_args
-    from snakemake.logging import logger
-    from snakemake.utils import available_cpu_count
-
-    parser, arguments = parse_args(
-        [
-            *("--snakefile", str(bundled("Snakefile")), "--directory", str(work)),
-            *("--rerun-triggers", "mtime", "--drop-metadata", "--scheduler", "greedy"),
-            *("--slurm-jobname-prefix", cluster_prefix(work), "--workflow-profile", "none"),
-            *_with_our_profile(options),
-        ]
-    )
-    if arguments.configfile or arguments.directory != work:
-        raise AvfError("give the config as the first argument, and the folder with --output")
+    parser, arguments = _parse(options)
+    output = _output_folder(config, output, arguments)
+    os.environ.update(AVF_CONFIG=str(config.absolute()), AVF_OUTPUT=str(output))
+    arguments.directory = output
+    arguments.slurm_jobname_prefix = cluster.job_prefix(output)
     if arguments.cores is None and arguments.jobs is None:
         arguments.cores = available_cpu_count()
-    plain = not (arguments.dryrun or arguments.verbose or arguments.printshellcmds)
+    is_plain = not (arguments.dryrun or arguments.verbose or arguments.printshellcmds)
     digest = SnakemakeDigest(local=arguments.executor in (None, "local"))
-    if plain:
+    if is_plain:
         logger.addFilter(digest)
-    succeeded = args_to_api(arguments, parser)
-    partial = arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.until
-    if succeeded and not partial and (output / "report.html").exists():
-        if plain and not digest.jobs_done:
-            print("Nothing to be done: all results are up to date.", file=sys.stderr)
+        logging.raiseExceptions = False  # a log on a full disk is not worth a traceback
+    if not args_to_api(arguments, parser):
+        return False
+    if is_plain and digest.found_nothing_to_do:
+        print("Nothing to be done: all results are up to date.", file=sys.stderr)
+    if arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.until:
+        return True
+    for target in (target for target in arguments.targets if (output / target).is_file()):
+        print(output / target)
+    if not arguments.targets and (output / "report.html").exists():
         print(f"Report: {output / 'report.html'}")
-    return bool(succeeded)
+    return True

@@ -1,4 +1,4 @@
-"""Small logistic regressions by Newton's method, for calibration and score fusion."""
+"""Log odds, and logistic regressions whose `weights` end with the intercept."""
 
 import numpy as np
 
@@ -8,41 +8,22 @@ def sigmoid(logit: np.ndarray) -> np.ndarray:
 
 
 def log_odds(labels: np.ndarray) -> float:
-    """Of the share of true labels."""
-    return float(np.log(max(labels.sum(), 0.5) / max(len(labels) - labels.sum(), 0.5)))
+    """The log odds of a true label, with half an item for a class that has none."""
+    positives = labels.sum()
+    return float(np.log(max(positives, 0.5) / max(len(labels) - positives, 0.5)))
 
 
-def fit_logistic(inputs: np.ndarray, targets: np.ndarray, *, ridge: float) -> np.ndarray:
-    """Weights, then the intercept, which `ridge` leaves alone."""
-    design = np.c_[inputs, np.ones(len(inputs))]
-    penalty = np.r_[np.full(inputs.shape[1], ridge), 1e-9]
-    weights = np.r_[np.zeros(inputs.shape[1]), log_odds(targets)]
+def fit_logistic(inputs: np.ndarray, labels: np.ndarray, *, ridge: float) -> np.ndarray:
+    """(features + 1,) weights for (items, features) inputs. `ridge` spares the intercept."""
+    from sklearn.linear_model import LogisticRegression  # slow to import, and only training fits
 
-    def loss(trial: np.ndarray) -> float:
-        logit = design @ trial
-        softplus = np.maximum(logit, 0) + np.log1p(np.exp(-abs(logit)))
-        return float(softplus.sum() - targets @ logit + 0.5 * penalty @ trial**2)
-
-    current = loss(weights)
-    for _ in range(50):
-        chance = sigmoid(design @ weights)
-        gradient = design.T @ (chance - targets) + penalty * weights
-        scaled = design * np.sqrt(chance * (1 - chance))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + np.diag(penalty), gradient)
-        if gradient @ step < 1e-6:
-            break
-        while (trial := loss(weights - step)) > current:
-            step /= 2
-        weights, current = weights - step, trial
-    return weights
+    if labels.all() or not labels.any():
+        return np.append(np.zeros(inputs.shape[1]), log_odds(labels))
+    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=1e-6)
+    model.fit(inputs.astype(np.float64), labels)
+    return np.append(model.coef_[0], model.intercept_)
 
 
 def logits(inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(items,) log odds for (items, features) inputs."""
     return inputs @ weights[:-1] + weights[-1]
-
-
-def fit_platt(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Platt's sigmoid, with his softened targets."""
-    positives, negatives = labels.sum(), len(labels) - labels.sum()
-    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-    return fit_logistic(values[:, None], targets, ridge=1e-6)

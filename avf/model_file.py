@@ -1,22 +1,24 @@
-"""Final models on disk: an `.npz` archive with a format version. See docs/results.md."""
+"""Final models on disk: an `.npz` archive with a format version. See docs/development.md."""
 
 import zipfile
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from avf import archive
 from avf.corpus.words import word_key
 from avf.errors import AvfError
+from avf.records import restore
 
 # Raise it, and migrate in `read_model`, whenever a stored model would give other answers.
 FORMAT_VERSION = 2
+Model = TypeVar("Model")
 
 
-def write_model(path: Path, study: str, records: Mapping[str, Any]) -> None:
-    archive.save(path, {"format_version": FORMAT_VERSION, "study": study, **records})
+def write_model(path: Path, study: str, model: object) -> None:
+    header = {"format_version": FORMAT_VERSION, "study": study}
+    archive.save_each(path, (header | vars(model)).items())
 
 
 def find_model(results: Path, study: str) -> Path:
@@ -26,24 +28,30 @@ def find_model(results: Path, study: str) -> Path:
     raise AvfError(f"{results} holds no {study} model; first run a config with a '{study}' section")
 
 
-def _from_format_1(model: dict[str, Any]) -> dict[str, Any]:
-    if model["study"] == "recognition":
-        model["model"]["familiarities"] = {}
-        model["settings"] |= {"voiced": True, "strips_silence": False}
-        return model
-    model["band"] = None
-    for scorer in model["scorers"].values():  # its words had any apostrophe or hyphen
-        scorer["words"], rows = np.unique(list(map(word_key, scorer["words"])), return_index=True)
+def _recognition_from_format_1(stored: dict[str, Any]) -> None:
+    stored["model"]["familiarities"] = {}
+    stored["settings"] |= {"voiced": True, "strips_silence": False}
+
+
+def _prominence_from_format_1(stored: dict[str, Any]) -> None:
+    stored["band"] = None
+    for scorer in stored["scorers"].values():  # its words had any apostrophe or hyphen
+        keys = [word_key(word) for word in scorer["words"]]
+        scorer["words"], rows = np.unique(keys, return_index=True)
         for name in ("means", "spreads"):
             scorer[name] = scorer[name][[*rows, -1]]
-    return model
 
 
-def read_model(path: Path) -> dict[str, Any]:
+FROM_FORMAT_1 = {"recognition": _recognition_from_format_1, "prominence": _prominence_from_format_1}
+
+
+def read_model(path: Path, kind: type[Model]) -> Model:
     try:
-        stored = archive.Archive(path)
+        stored: dict[str, Any] = dict(archive.Archive(path))
         if (version := stored["format_version"]) > FORMAT_VERSION:
             raise AvfError(f"{path} has format {version}, newer than this avf reads; upgrade avf")
-        return _from_format_1(dict(stored)) if version == 1 else dict(stored)
+        if version == 1:
+            FROM_FORMAT_1[stored["study"]](stored)
+        return restore(kind, stored)
     except (zipfile.BadZipFile, KeyError, ValueError):
         raise AvfError(f"{path} is damaged, or is not an avf model") from None

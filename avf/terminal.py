@@ -12,13 +12,14 @@ MAX_LINES = 200
 
 
 def _listing(lines: Sequence[str], most: int = MAX_LINES) -> str:
-    rest = [f"… and {len(lines) - most} more"] * (len(lines) > most)
+    rest = [f"… and {len(lines) - most} more"] if len(lines) > most else []
     return "\n".join([*lines[:most], *rest])
 
 
 def describe_error(error: AvfError | OSError) -> str:
     if isinstance(error, OSError):
-        return f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"
+        place = f"{error.filename}: " if error.filename else ""
+        return f"Error: {place}{error.strerror or error}"
     if len(error.problems) == 1:
         return f"Error: {error}"
     # Hundreds of rows with one mistake must not hide the other problems.
@@ -68,21 +69,24 @@ class SnakemakeDigest(logging.Filter):
     def __init__(self, *, local: bool) -> None:
         super().__init__()
         self._local, self._progress, self._rule = local, Progress("jobs"), ""
-        self.jobs_done, self._failed = 0, False
+        self.found_nothing_to_do = False
 
     def filter(self, record: logging.LogRecord) -> bool:
-        fields = vars(record)
+        fields, text = vars(record), str(record.msg)
         event = str(getattr(fields.get("event"), "value", ""))
+        self.found_nothing_to_do |= text.startswith("Nothing to be done")
         if event == "job_info":
             self._rule = fields["rule_name"].replace("_", " ")
         elif event == "progress":
-            self.jobs_done = fields["done"]
-            self._progress(
-                fields["done"], fields["total"], self._rule * (fields["done"] < fields["total"])
-            )
+            done, total = fields["done"], fields["total"]
+            self._progress(done, total, self._rule if done < total else "")
         elif event == "job_error" and self._local:
             # A local job has printed its own cause, unless it was killed.
             print(f"The job {fields['rule_name']} failed or was stopped.", file=sys.stderr)
             return False
-        echo = "returned non-zero exit status 1." in str(record.msg)
-        return record.levelno >= logging.WARNING and not (echo and self._local)
+        elif isinstance(error := sys.exception(), OSError) and "Traceback" in text:
+            print(describe_error(error), file=sys.stderr)  # Snakemake could not write its own files
+            return False
+        repeats_command = self._local and "avf.pipeline.job" in text
+        is_about_figure = "were not present when the DAG was created" in text
+        return record.levelno >= logging.WARNING and not (repeats_command or is_about_figure)

@@ -39,7 +39,7 @@ def main() -> None:
         "recognition": run_grid(words, "recognition", face_model, CORES),
         "prominence": run_grid(sentences, "prominence", face_model, CORES),
     }
-    work = sentences.parent / "grid/avf-work"
+    work = sentences.parent / "grid"
     tasks = {
         "svm_stock": ("svm", "stock", work),
         "recognition_stock": ("stock_grids", "recognition", words, face_model),

@@ -5,13 +5,11 @@ out at a time, and prints the change in mean error with its paired interval, poo
 given. Give runs of one experiment that differ in their seed.
 """
 
-import json
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager, chdir, nullcontext
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,13 +17,15 @@ from unittest.mock import patch
 
 import numpy as np
 
-from avf.archive import Archive
+from avf.archive import Archive, load
 from avf.evaluation.intervals import difference_interval
 from avf.evaluation.resampling import Resampling
 from avf.prominence import learned
+from avf.prominence.steps.tested import Detection, TestedWords
 from avf.recognition import augment, robust_training
-from avf.steps.prominence.pools import TestRows
-from avf.steps.recognition.material import Tokens
+from avf.recognition.steps.records import Decisions
+from avf.recognition.tokens import Tokens
+from benchmarks.jobs import Job, finished_jobs
 
 ROBUST = ["babble", "noise that swells", "formant shifts", "moved lip crops", "reliabilities"]
 LEARNED = ["the same word", "the other words", "learned weights"]
@@ -43,7 +43,7 @@ def _without(part: str) -> AbstractContextManager[Any]:
         return replace(scorer, words=np.array([""]))
 
     def equal_weights(inputs: np.ndarray, _: np.ndarray) -> learned.Stack:
-        cues = inputs.shape[1] // 2
+        cues = len(inputs) // 2
         return learned.Stack(np.r_[np.ones(cues), np.zeros(cues + 1)])
 
     replacements: dict[str, tuple[Any, str, Any]] = {
@@ -54,39 +54,40 @@ def _without(part: str) -> AbstractContextManager[Any]:
         "reliabilities": (robust_training, "DECAY", 1e3),
         "the same word": (learned, "fit_scorer", forgetful),
         "the other words": (learned, "OTHERS_SCALE", 0),
-        "learned weights": (import_module("avf.steps.prominence.fuse"), "fit_stack", equal_weights),
+        "learned weights": (learned, "fit_stack", equal_weights),
     }
     return patch.object(*replacements[part]) if part in replacements else nullcontext()
 
 
-def _repeat(output: str, scratch: Path, part: str) -> Path:
+def _repeat(jobs: dict[str, Job], output: str, scratch: Path, part: str) -> Path:
     """Run a job again, after those of its inputs that hold the method's own work."""
-    if not (target := scratch / Path(output).name).exists():
-        spec = json.loads(Path("specs", target.stem + ".json").read_text())
-        text = json.dumps(spec["arguments"])
-        for path in (p for p in spec["inputs"] if "_robust/" in p or "/learn/" in p):
-            text = text.replace(path, str(_repeat(path, scratch, part)))
-        arguments = json.loads(text)
-        if "groups" in arguments:
-            arguments["groups"] = [
-                [n for n in own if n != f"learned_{part}"] for own in arguments["groups"]
-            ]
-        import_module(f"avf.steps.{spec['step']}").run(target, **arguments)
+    if not (target := scratch / output).exists():
+        job, changes = jobs[output], {}
+        for name in job.arguments.keys() & {"scores", "models"}:
+            changes[name] = [_repeat(jobs, path, scratch, part) for path in job.arguments[name]]
+        if job.step == "avf.prominence.steps.fuse":
+            changes["streams"] = [n for n in job.arguments["streams"] if n != f"learned_{part}"]
+        job.run(target, **changes)
     return target
 
 
 def mean_errors(results: Path, method: str, part: str) -> tuple[np.ndarray, Resampling]:
     """The replicates of the mean over conditions, and what they are of."""
-    with chdir(results / "avf-work"), TemporaryDirectory() as scratch, _without(part):
-        (output,) = Path().glob(f"*/fuse/method={method}/*.npz")
-        stored = Archive(_repeat(str(output), Path(scratch), part) if part else output)
-        arguments = json.loads(Path("specs", output.stem + ".json").read_text())["arguments"]
+    with chdir(results), TemporaryDirectory() as scratch, _without(part):
+        (fused,) = Path().glob(f"avf-work/*/fuse/method={method}.npz")
+        jobs = finished_jobs(results)
+        given = jobs[str(fused)].arguments
+        if part:
+            fused = _repeat(jobs, str(fused), Path(scratch), part)
         if method != "robust":
-            replicates = np.mean([record["eers"] for record in stored.values()], axis=0)
-            return replicates, TestRows(arguments["pools"], arguments["seed"]).resampling
-        tokens = Tokens(arguments["tokens"])
-        resampling = Resampling.of(list(tokens.speaker), list(tokens.unit), 0)
-        return resampling.means((stored["predicted"] != tokens.label).mean(axis=0)), resampling
+            detections = Archive(fused, Detection).values()
+            replicates = np.mean([each.outcome.replicates for each in detections], axis=0)
+            tested = TestedWords(given["words"], given["splits"], given["seed"])
+            return replicates, tested.sample.resampling
+        items = load(given["tokens"], Tokens).items
+        resampling = Resampling.of(items.speaker.tolist(), items.unit.tolist(), 0)
+        wrong = load(fused, Decisions).predicted != items.label
+        return resampling.means(wrong.mean(axis=0)), resampling
 
 
 def _variants(results: Path) -> Iterator[tuple[str, list[str]]]:
@@ -97,7 +98,7 @@ def _variants(results: Path) -> Iterator[tuple[str, list[str]]]:
         "av_learned": [*cues, "nose", "mouth", *LEARNED],
     }
     return (
-        (m, own) for m, own in parts.items() if any(results.glob(f"avf-work/*/fuse/method={m}"))
+        (m, own) for m, own in parts.items() if any(results.glob(f"avf-work/*/fuse/method={m}.npz"))
     )
 
 

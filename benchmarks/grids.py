@@ -12,14 +12,15 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from avf.parts import FUSIONS
 from avf.prominence.methods import METHODS
 from avf.recognition.methods import method_table
-from avf.video.model_file import NAME, fetch_face_model
+from avf.video.face_model import NAME, fetch_face_model
 
 AVF = str(Path(sys.executable).with_name("avf"))
 PAPERS_METHODS = {
     "recognition": [name for name in method_table() if name != "robust"],
-    "prominence": [name for name, method in METHODS.items() if method.rule != "learned"],
+    "prominence": [name for name, method in METHODS.items() if method.fusion != FUSIONS["learned"]],
 }
 
 
@@ -34,8 +35,9 @@ def make_corpus(folder: Path, study: str, size: dict[str, int]) -> Path:
     (folder / "demo.yaml").write_text(
         yaml.safe_dump({"output": "demo", study: {"corpus": "demo", "demo": size}})
     )
-    subprocess.run([AVF, "run", folder / "demo.yaml", "--until", "demo_manifest"], check=True)
-    made = max(folder.glob("demo/avf-work/demo_manifest/*/*.csv"), key=os.path.getmtime)
+    target = f"avf-work/{study}/demo/manifest.csv"
+    subprocess.run([AVF, "run", folder / "demo.yaml", target], check=True)
+    made = folder / "demo" / target
     rows = pd.read_csv(made).drop(columns="landmarks")
     for column in {"video", "alignment"} & set(rows):
         rows[column] = [os.path.normpath(made.parent / path) for path in rows[column]]
@@ -63,7 +65,7 @@ def run_grid(
         time.monotonic() - started,
         sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before,
     )
-    logs = [json.loads(path.read_text()) for path in output.glob("avf-work/[a-z]*/**/*.log")]
+    logs = [json.loads(path.read_text()) for path in output.glob("avf-work/**/*.log")]
     return {
         "wall_s": wall,
         "cpu_s": cpu,

@@ -16,8 +16,8 @@ import yaml
 
 from avf import archive
 from avf.prominence.methods import FAMILIES
-from avf.steps.prominence import classify
-from avf.steps.prominence.material import Words
+from avf.prominence.steps import classify
+from avf.prominence.steps.records import Splits, read_words
 from benchmarks.grids import AVF, find_face_model, run_grid
 
 BENCH = Path("results/bench").absolute()
@@ -45,10 +45,8 @@ def speakers() -> None:
         print(f"{count} speakers: {time.monotonic() - started:.0f} s")
         peaks: dict[str, int] = {}
         cpu = 0.0
-        for log in folder.glob("results/avf-work/[a-z]*/**/*.log"):
-            step = json.loads((folder / f"results/avf-work/specs/{log.stem}.json").read_text())[
-                "step"
-            ]
+        for log in folder.glob("results/avf-work/**/*.log"):
+            step = [part for part in log.with_suffix("").parts if "=" not in part][-1]
             cpu += json.loads(log.read_text())["cpu_s"]
             peaks[step] = max(peaks.get(step, 0), json.loads(log.read_text())["peak_mb"])
         print(f"{cpu:.0f} CPU s in jobs; peak MB:", peaks, flush=True)
@@ -57,23 +55,23 @@ def speakers() -> None:
 def words() -> None:
     """The largest SVM with its search, on eight of the 11 speakers, tested on the other three."""
     work = BENCH / "prominence/grid/avf-work/prominence"
-    patterns = ("words/*/*.npz", "acoustic/*/noise=clean/*/*.npz", "visual/*/*.npz")
-    tables, heard, seen = (sorted(map(str, work.glob(pattern))) for pattern in patterns)
-    speaker = Words(tables).speaker
+    patterns = ("words/*.npz", "acoustic/*/noise=clean/*.npz", "visual/*.npz")
+    tables, heard, seen = (sorted(work.glob(pattern)) for pattern in patterns)
+    speaker = read_words(tables).speaker
     split = [-1 if (number := int(name[1:])) > 8 else number % 3 for name in speaker]
     started = time.monotonic()
     with TemporaryDirectory() as scratch:
         splits = Path(scratch, "splits.npz")
-        archive.save(splits, {"splits": np.array([split]), "search_split": None})
-        sets = {name: list(cues) for name, cues in FAMILIES["av"].items()}
+        archive.save(splits, Splits(np.array([split]), None))
+        sets = {name: list(cues) for name, cues in FAMILIES["av"].streams.items()}
         classify.run(
             Path(scratch, "out.npz"),
-            tables,
-            heard + seen,
-            str(splits),
-            sets,
-            [1, 8, 64],
-            [0.125, 0.5, 2],
+            words=tables,
+            cues=heard + seen,
+            splits=splits,
+            streams=sets,
+            c=[1, 8, 64],
+            gamma=[0.125, 0.5, 2],
         )
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
     trained = sum(fold >= 0 for fold in split)

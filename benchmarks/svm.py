@@ -1,43 +1,38 @@
 """The classifier stage for one paper-sized speaker, on a finished run's features and splits."""
 
-import json
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from avf.archive import Archive
+from avf.archive import load
 from avf.prominence import TEST
-from avf.steps.prominence.classify import scaled_cues
-from avf.steps.prominence.material import Words
+from avf.prominence.steps.classify import scaled_cues
+from avf.prominence.steps.records import Splits, read_cues, read_words
+from benchmarks.jobs import Job, finished_jobs
 from benchmarks.timing import seconds
 
-SAMPLED_SNRS = ("snr=inf", "snr=0")
 
-
-def _jobs(work: Path) -> list[tuple[dict[str, Any], float]]:
-    """The sampled `classify` jobs of the first speaker, each with the number that it stands for."""
-    first = min((work / "prominence/classify").iterdir())
-    jobs = []
-    for path in sorted(first.glob("*/*/*/*.npz")):
-        peers = len(list(first.glob(f"*/*/{path.parent.name}/*.npz")))
-        if path.parts[-3] in SAMPLED_SNRS:
-            arguments = json.loads((work / "specs" / f"{path.stem}.json").read_text())["arguments"]
-            for key in ("words", "features"):
-                arguments[key] = [str(work / own) for own in arguments[key]]
-            arguments["splits"] = str(work / arguments["splits"])
-            jobs.append((arguments, 1 if path.parts[-3] == SAMPLED_SNRS[0] else peers - 1))
+def _jobs(results: str) -> list[tuple[Job, int]]:
+    """The first speaker's `classify` jobs, clean and at 0 dB, and how many each stands for."""
+    os.chdir(results)
+    first, finished, jobs = (
+        min(Path("avf-work/prominence/classify").iterdir()),
+        finished_jobs(Path()),
+        [],
+    )
+    for path in sorted(first.glob("*/*/*.npz")):
+        noisy = len(list(first.glob(f"*/*/{path.name}"))) - 1
+        if count := {"snr=inf": 1, "snr=0": noisy}.get(path.parent.name):
+            jobs.append((finished[str(path)], count))
     return jobs
 
 
-def ours(work: str) -> float:
-    from avf.steps.prominence.classify import run
-
-    jobs, scratch = _jobs(Path(work)), Path(work) / "benchmark.npz"
-    run(scratch, **jobs[0][0])  # loads the compiled solver
-    return sum(
-        count * seconds(lambda own=arguments: run(scratch, **own)) for arguments, count in jobs
-    )
+def ours(results: str) -> float:
+    jobs, scratch = _jobs(results), Path("benchmark.npz")
+    jobs[0][0].run(scratch)  # loads the compiled solver
+    return sum(count * seconds(lambda job=job: job.run(scratch)) for job, count in jobs)
 
 
 def _stock_split(
@@ -49,7 +44,7 @@ def _stock_split(
     train, scale = split != TEST, 2 * features.var(axis=0).sum()
     folds, grid = (
         PredefinedSplit(split[train]),
-        {"C": job["costs"], "gamma": [g / scale for g in job["gammas"]]},
+        {"C": job["c"], "gamma": [g / scale for g in job["gamma"]]},
     )
     search = GridSearchCV(
         svc(), grid, scoring="roc_auc", cv=folds, refit=False, error_score="raise"
@@ -59,7 +54,7 @@ def _stock_split(
     model.fit(features[train], labels[train]).predict_proba(features[~train])
 
 
-def stock(work: str, library: str = "sklearn") -> float:
+def stock(results: str, library: str = "sklearn") -> float:
     """One split of each feature set stands for all splits."""
     if library == "sklearnex":
         import daal4py
@@ -69,10 +64,11 @@ def stock(work: str, library: str = "sklearn") -> float:
     else:
         from sklearn.svm import SVC
     total = 0.0
-    for job, count in _jobs(Path(work)):
-        words, splits = Words(job["words"]), Archive(job["splits"])["splits"]
-        cues = scaled_cues(words, job["features"], job["sets"])
-        for members in job["sets"].values():
+    for finished, count in _jobs(results):
+        job = finished.arguments
+        words, splits = read_words(job["words"]), load(job["splits"], Splits).splits
+        cues = scaled_cues(words, read_cues(words, job["cues"]), job["streams"])
+        for members in job["streams"].values():
             arguments = (
                 np.hstack([cues[cue] for cue in members]),
                 words.label.astype(int),

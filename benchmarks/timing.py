@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from avf.pipeline.command import ENVIRONMENT  # that of avf's jobs, for every contestant alike
+
 THREADS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in THREADS} | {"OPENCV_FOR_THREADS_NUM": "1"}
-# As avf's jobs have it, and given to every contestant alike.
-ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": "268435456", "MALLOC_MMAP_THRESHOLD_": "33554432"}
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in THREADS}
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -51,7 +51,7 @@ def measure(module: str, function: str, *arguments: object) -> Any:
         *map(str, arguments),
     ]
     done = subprocess.run(
-        command, env=os.environ | ONE_THREAD | ALLOCATOR, stdout=subprocess.PIPE, check=True
+        command, env=os.environ | ONE_THREAD | ENVIRONMENT, stdout=subprocess.PIPE, check=True
     )
     return json.loads(done.stdout.splitlines()[-1])
 

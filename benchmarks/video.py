@@ -1,17 +1,17 @@
 """From video files to mouth crops."""
 
+from avf.corpus.listings import PictureSpan
+from avf.corpus.pictures import track_mouths
 from avf.corpus.probing import probe
-from avf.steps.track import track
+from avf.corpus.sources import Source
+from avf.video.faces import Detector
 from benchmarks import stock_media
 from benchmarks.timing import seconds
 
 
 def ours(face_model: str, *paths: str) -> float:
-    common = {"landmarks": None, "landmark_time": 0}
-    clips = [
-        common | {"id": path, "file": path, "span": [0, probe(path).duration]} for path in paths
-    ]
-    return seconds(lambda: list(track(clips, "face", face_model)), 2)
+    spans = [PictureSpan(path, Source(path), 0, probe(path).duration) for path in paths]
+    return seconds(lambda: list(track_mouths(spans, "face", Detector(face_model))), 2)
 
 
 def stock(face_model: str, *paths: str) -> float:

@@ -23,6 +23,7 @@ dependencies:
       - pooch==1.9.0
       - praatio==6.2.2
       - pyarrow==27.0.0
+      - pydantic==2.14.4
       - scikit-learn==1.10.0
       - scipy==1.18.1
       - soxr==1.2.0

@@ -1,10 +1,10 @@
 """Making input files, and running avf as users do."""
 
 import csv
-import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,14 +16,18 @@ import soxr
 import yaml
 
 from avf.config_file import ConfigFile
+from avf.corpus.file_cache import FileCache
+from avf.corpus.listings import SoundSpan
 from avf.corpus.probing import probe
+from avf.corpus.quick_check import check_corpora
+from avf.corpus.sounds import decode_sounds
+from avf.corpus.sources import Source
 from avf.demo import script
-from avf.demo.face import Face
+from avf.demo.corpus import DemoSpeaker
+from avf.demo.face import DrawnFace
 from avf.demo.voice import render_voice
-from avf.planning.facts import Facts
-from avf.planning.whole import check_corpora
-from avf.steps import demo_speaker
-from avf.steps.sound import decode
+from avf.pipeline.steps import demo_speaker
+from avf.studies import STUDIES
 
 ROOT = Path(__file__).parents[1]
 AVF = str(Path(sys.executable).with_name("avf"))
@@ -46,11 +50,11 @@ def ffmpeg(source, options, target):
     return str(target)
 
 
-def sound_of(path, channel=None, track=None, span=None):
+def sound_of(path, channel=None, track=None):
     """A file's record from the `sound` step."""
     info = probe(str(path), track)
-    clip = {"id": "", "file": str(path), "channel": channel, "track": track, "rate": info.rate}
-    return dict(decode([clip | {"span": span or [0, info.duration]}]))[""]
+    whole = SoundSpan("", Source(str(path)), 0, info.duration, info.rate, track, channel)
+    return dict(decode_sounds([whole]))[""]
 
 
 def tone(frequency, seconds=1.0, amplitude=0.1, rate=16_000):
@@ -63,8 +67,9 @@ def spoken(words=("manima",), seed=0, framing="face"):
     utterance = script.speak(
         list(words), np.zeros(len(words)), np.ones((len(script.PHONES), 8)), rng
     )
-    frames, landmarks = Face(rng).film(utterance, framing, rng)
-    return render_voice(utterance, 120, rng), frames, landmarks, utterance.words
+    face, head = DrawnFace(rng.random(5)), script.head_path(utterance, rng)
+    frames = face.film(utterance, head, framing, rng)
+    return render_voice(utterance, 120, rng), frames, script.LANDMARKS + head[0], utterance.words
 
 
 def write_media(
@@ -115,17 +120,16 @@ def write_media(
 
 def demo_rows(folder, study, speakers, framing="face", **size):
     """Render demo speakers into `folder`, and return their rows with paths relative to it."""
-    from avf.archive import Archive
-
     rows = []
     for number in range(1, speakers + 1):
-        listing = folder / f"{study}{number}.npz"
-        demo_speaker.run(listing, study, number, size, framing, 0)
-        rows += Archive(listing)["rows"]
-    return [
-        row | {key: os.path.relpath(row[key], folder) for key in {"video", "alignment"} & set(row)}
-        for row in rows
-    ]
+        clips = f"{study}{number}.clips"
+        speaker = DemoSpeaker(number, STUDIES[study].demo_script, size, framing, 0)
+        demo_speaker.run(folder / clips / "manifest.csv", speaker=speaker)
+        rows += [
+            row | {key: f"{clips}/{row[key]}" for key in {"video", "alignment"} & set(row)}
+            for row in read_rows(folder / clips / "manifest.csv")
+        ]
+    return rows
 
 
 def write_rows(path, rows):
@@ -155,7 +159,7 @@ def checked(folder, rows, study="recognition", **settings):
     """The quick check's view of a manifest."""
     write_rows(folder / "corpus.csv", rows)
     config = write_config(folder, {study: {"corpus": "corpus.csv", "folds": 2, **settings}})
-    return check_corpora(ConfigFile(config), Facts(), {})[0]
+    return check_corpora(ConfigFile(config), FileCache())[0]
 
 
 def result_files(results):
@@ -164,6 +168,15 @@ def result_files(results):
         for study in ("recognition", "prominence")
         for path in results.glob(f"{study}/*")
     }
+
+
+def job_logs(folder):
+    """The time at which each job in the study's results ended, by its name."""
+    work, ends = folder / "results/avf-work", {}
+    for path in work.rglob("*.log"):
+        with suppress(FileNotFoundError):  # a job that starts removes its log
+            ends[str(path.relative_to(work).with_suffix(""))] = path.stat().st_mtime_ns
+    return ends
 
 
 def copy_of(source, target):

@@ -12,6 +12,7 @@ from avf.corpus.media import read_all_sound, read_frames
 from avf.errors import AvfError
 from avf.inference import ProminenceDetector, Recognizer
 from avf.model_file import read_model
+from avf.prominence.final_model import ProminenceModel
 from tests.support import (
     ROOT,
     avf,
@@ -181,12 +182,10 @@ def test_format_1_words_are_found_under_todays_spelling(tmp_path):
     stored = dict(archive.Archive(ROOT / "tests/data/format-1/prominence.npz"))
     for scorer in stored["scorers"].values():
         scorer["words"] = np.array([*scorer["words"][:-1], "’tis"])
-    archive.save(tmp_path / "prominence.npz", stored)
-    for cue, scorer in read_model(tmp_path / "prominence.npz")["scorers"].items():
-        assert scorer["words"][0] == "'tis"
-        np.testing.assert_array_equal(
-            scorer["means"][[0, -1]], stored["scorers"][cue]["means"][-2:]
-        )
+    archive.save_each(tmp_path / "prominence.npz", stored.items())
+    for cue, scorer in read_model(tmp_path / "prominence.npz", ProminenceModel).scorers.items():
+        assert scorer.words[0] == "'tis"
+        np.testing.assert_array_equal(scorer.means[[0, -1]], stored["scorers"][cue]["means"][-2:])
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -212,7 +211,7 @@ def test_stored_models_open_and_answer_as_when_they_were_made(tmp_path, version)
 def test_newer_damaged_and_missing_models_are_named(tmp_path):
     with pytest.raises(AvfError, match="holds no recognition model"):
         Recognizer(tmp_path)
-    archive.save(tmp_path / "recognition.npz", {"format_version": 99})
+    archive.save_each(tmp_path / "recognition.npz", [("format_version", 99)])
     with pytest.raises(AvfError, match="upgrade avf"):
         Recognizer(tmp_path)
     (tmp_path / "recognition.npz").write_text("no")

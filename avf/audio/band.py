@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avf.audio.filters import decibels, fast_length, frames_of
+from avf.audio.framing import decibels, fast_length, frames_of
 from avf.rates import RATE
 
 FULL_BAND = RATE / 2
@@ -28,6 +28,7 @@ class Band(NamedTuple):
 
 
 def measure_band(samples: np.ndarray, file_rate: int) -> Band:
+    """`file_rate`, in Hz, is that of the file, which sets the limit."""
     spectrum = np.fft.rfft(frames_of(samples, WINDOW, WINDOW) * TAPER)
     power, frequencies = spectrum.real**2 + spectrum.imag**2, np.fft.rfftfreq(WINDOW, 1 / RATE)
 
@@ -57,6 +58,7 @@ def measure_band(samples: np.ndarray, file_rate: int) -> Band:
 
 
 def limit_band(signal: np.ndarray, band: float) -> np.ndarray:
+    """Without what lies above `band` Hz."""
     if band >= FULL_BAND:
         return signal
     length = fast_length(len(signal))

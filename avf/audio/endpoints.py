@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
+from avf.audio.filters import filtered, high_pass
+from avf.audio.framing import decibels, frames_of, muted
 from avf.audio.periodicity import autocorrelation
 from avf.audio.tones import is_plainer_than_a_word, tone_frames
 from avf.rates import FRAME_RATE, HOP, RATE
@@ -38,14 +39,6 @@ class Speech:
     foreign: list[tuple[float, float]]
     tones: list[tuple[float, float]]
     kind: Literal["voiced", "unvoiced", "tones"]  # what lies from `start` to `end`
-
-
-def muted(signal: np.ndarray, spans: Iterable[Sequence[float]]) -> np.ndarray:
-    """A copy with silence from each start to each end, in seconds."""
-    signal = signal.copy()
-    for start, end in spans:
-        signal[round(start * RATE) : round(end * RATE)] = 0
-    return signal
 
 
 def _unrest(level: np.ndarray) -> float:
@@ -154,8 +147,8 @@ def _spans(frames: np.ndarray) -> list[tuple[float, float]]:
 
 def find_speech(signal: np.ndarray) -> Speech:
     """From the first word to the last, with any pauses between them."""
-    filtered = apply_filter(signal, [high_pass(200, RATE)] * 2, ring=512)
-    whole = np.square(frames_of(filtered, 2 * HOP, HOP)).mean(axis=1)
+    without_hum = filtered(signal, high_pass(200, RATE, times=2))
+    whole = np.square(frames_of(without_hum, 2 * HOP, HOP)).mean(axis=1)
     times, duration = (np.arange(len(whole)) + 0.5) / FRAME_RATE, len(signal) / RATE
     tones = tone_frames(signal)
     background = np.percentile(whole, 15)
@@ -177,8 +170,8 @@ def find_speech(signal: np.ndarray) -> Speech:
     if power[foreign].max(initial=0) > power[~foreign].max():
         # A loud click has set the threshold too high for the weak consonants.
         again = _stretches(times, np.where(foreign, background, whole), duration)
-        spoken = np.concatenate([own for own in again if own[-1] >= first and own[0] <= last])
-        first, last = spoken[0], spoken[-1]
+        spoken = [frames for frames in again if frames[-1] >= first and frames[0] <= last]
+        first, last = spoken[0][0], spoken[-1][-1]
 
     pause = max((after[0] - before[-1] for before, after in pairwise(words)), default=0)
     return Speech(

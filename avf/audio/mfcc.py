@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from avf.audio.filters import frames_of
-from avf.rates import FRAME_RATE, RATE
+from avf.audio.framing import frames_of
+from avf.clip import Clip, Timed, frame_times
+from avf.rates import HOP, RATE
 
 WINDOW = 400
 FFT_SIZE = 512
@@ -28,9 +29,16 @@ def mel_bank(band: float) -> np.ndarray:
 
 def log_mel(signal: np.ndarray, bank: np.ndarray) -> np.ndarray:
     """Log band powers, independent of the recording's gain."""
-    spectrum = np.fft.rfft(frames_of(signal, WINDOW, RATE // FRAME_RATE) * TAPER, FFT_SIZE)
+    spectrum = np.fft.rfft(frames_of(signal, WINDOW, HOP) * TAPER, FFT_SIZE)
     power = (spectrum.real**2 + spectrum.imag**2) @ bank
     return np.log(power / (power.mean() + 1e-30) + FLOOR)
+
+
+def mel_frames(clip: Clip, *, bank: np.ndarray) -> Timed:
+    """(frames, mel bands) of `log_mel`."""
+    assert clip.sound is not None
+    spectra = log_mel(clip.sound, bank)
+    return Timed(frame_times(len(spectra)), spectra)
 
 
 def cepstra(log_bands: np.ndarray, *, order: int = 12) -> np.ndarray:

@@ -1,66 +1,55 @@
-"""Noises, and mixing them with speech at an SNR as FaNT defines it."""
+"""Adding noise to speech at an SNR as FaNT defines it."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from avf.audio.band import FULL_BAND, limit_band
-from avf.audio.filters import decibels
-from avf.audio.levels import SILENCE_DB, TELEPHONE_RATE, telephone_band
-from avf.audio.spectra import density
-from avf.errors import AvfError
-from avf.rates import RATE
+from avf.audio.band import limit_band
+from avf.clip import Clip
+from avf.rates import TELEPHONE_RATE
 
-SYNTHETIC_SAMPLES = 1 << 19  # 33 s
-SILENT_STRETCH = 0.2  # seconds
-SILENT_DROP_DB = 50
+SETTLING = 1024  # samples in which the filters settle across the loop's seam
 
 
-def shaped_noise(power_density: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Gaussian noise of unit power that loops without a seam; one density per FFT bin."""
-    phases = rng.standard_normal(2 * len(power_density), np.float32).view(np.complex64)
-    noise = np.fft.irfft(phases * np.sqrt(power_density).astype(np.float32))
-    return noise / noise.std()
-
-
-def built_in_noise(name: str, rng: np.random.Generator) -> np.ndarray:
-    return shaped_noise(density(name, np.fft.rfftfreq(SYNTHETIC_SAMPLES, 1 / RATE)), rng)
-
-
-def require_audible(name: str, samples: np.ndarray) -> None:
-    """Refuse a recording in which some speech would get no noise."""
-    power = np.square(telephone_band(samples), dtype=np.float64)
-    if decibels(power.mean()) < SILENCE_DB:
-        raise AvfError(f"{name}: the noise is silent")
-    width = min(round(SILENT_STRETCH * TELEPHONE_RATE), len(power))
-    energy = np.cumsum(np.r_[0, power])
-    quiet = decibels((energy[width:] - energy[:-width]) / width / power.mean()) < -SILENT_DROP_DB
-    if quiet.any():
-        at = quiet.argmax() / TELEPHONE_RATE
-        raise AvfError(f"{name}: the noise has a silent stretch at {at:.1f} s; cut it out")
-
-
+@dataclass
 class Noise:
     """A looped noise whose segments' levels are looked up rather than measured each time."""
 
-    def __init__(self, samples: np.ndarray, band: float = FULL_BAND) -> None:
-        self.samples = limit_band(samples[: len(samples) // 2 * 2], band)
-        lead = 1024  # lets the filters settle across the loop's seam
-        looped = np.take(self.samples, np.arange(-lead, len(self.samples) + lead), mode="wrap")
-        filtered = telephone_band(looped)[lead // 2 : -lead // 2]
-        self._energy = np.cumsum(np.r_[0, np.square(filtered, dtype=np.float64)])
+    samples: np.ndarray
+    energy: np.ndarray  # in the telephone band, summed up to every second sample
+
+    @classmethod
+    def of(cls, samples: np.ndarray) -> "Noise":
+        from avf.audio.levels import telephone_band  # slow to import, and mixing needs no filter
+
+        samples = samples[: len(samples) // 2 * 2]
+        looped = np.take(samples, np.arange(-SETTLING, len(samples) + SETTLING), mode="wrap")
+        narrow = telephone_band(looped)[SETTLING // 2 : -SETTLING // 2]
+        return cls(samples, np.cumsum(np.append(0, np.square(narrow, dtype=np.float64))))
+
+    def limited_to(self, band: float) -> "Noise":
+        """Without what lies above `band` Hz."""
+        samples = limit_band(self.samples, band)
+        keeps_its_level = band >= TELEPHONE_RATE / 2
+        return Noise(samples, self.energy) if keeps_its_level else Noise.of(samples)
 
     def _energy_until(self, sample: int) -> float:
         loops, rest = divmod(sample, len(self.samples))
-        return float(loops * self._energy[-1] + self._energy[rest // 2])
+        return float(loops * self.energy[-1] + self.energy[rest // 2])
 
-    def segment(self, draw: int, length: int, level: float) -> np.ndarray:
-        """`length` samples at `level` dB in the telephone band, from a place set by `draw`."""
+    def segment(self, place: int, length: int, level: float) -> np.ndarray:
+        """`length` samples at `level` dB in the telephone band. Any number will do as `place`."""
         spare = len(self.samples) - length
-        offset = draw % (spare + 1 if spare > 0 else len(self.samples))
+        offset = place % (spare + 1 if spare > 0 else len(self.samples))
         power = (self._energy_until(offset + length) - self._energy_until(offset)) / (length / 2)
         looped = self.samples if spare > 0 else np.resize(self.samples, offset + length)
         gain = (10 ** (level / 10) / max(power, 1e-20)) ** 0.5
         return looped[offset : offset + length] * np.float32(gain)
 
-    def mix(self, speech: np.ndarray, level: float, snr: float, draw: int) -> np.ndarray:
-        """Add the noise `snr` dB below `level`, the speech's active level. Nothing is clipped."""
-        return speech + self.segment(draw, len(speech), level - snr)
+
+def add_noise(clip: Clip, snr: float, rng: np.random.Generator, *, noise: Noise) -> Clip:
+    """The noise lies `snr` dB below the speech's active level. Nothing is clipped."""
+    assert clip.sound is not None and clip.level is not None
+    # The seed itself, because a generator's numbers may change with NumPy's version.
+    place = rng.bit_generator.seed_seq.entropy  # type: ignore[attr-defined]
+    return replace(clip, sound=clip.sound + noise.segment(place, len(clip.sound), clip.level - snr))

@@ -6,7 +6,8 @@ Only the band from the lowest pitch to about 1 kHz is used: rumble and hiss lie 
 import numpy as np
 import soxr
 
-from avf.audio.filters import apply_filter, fast_length, frames_of, high_pass
+from avf.audio.filters import filtered, high_pass
+from avf.audio.framing import fast_length, frames_of
 from avf.rates import FRAME_RATE, RATE
 
 WORK_RATE = 4000
@@ -15,7 +16,7 @@ WORK_RATE = 4000
 def autocorrelation(signal: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:
     """(frames, lags in half samples), corrected for the window, and each frame's amplitude."""
     low = soxr.resample(signal.astype(np.float32), RATE, WORK_RATE, "LQ")
-    low = apply_filter(low, [high_pass(max(floor, 80), WORK_RATE)] * 3, ring=256)
+    low = filtered(low, high_pass(max(floor, 80), WORK_RATE, times=3))
     width = round(3 * WORK_RATE / floor)
     taper = np.hanning(width + 2)[1:-1].astype(np.float32)
     size, lags = fast_length(width + width // 3 + 2), 2 * width // 3 + 2

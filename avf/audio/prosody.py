@@ -1,25 +1,28 @@
 """The acoustic contours of prominence, every 10 ms."""
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.signal import tf2sos
 
-from avf.audio.filters import apply_filter, decibels, frames_of, high_pass
+from avf.audio.filters import filtered, high_pass
+from avf.audio.framing import decibels, frames_of
 from avf.audio.pitch import PitchRange, track_pitch
+from avf.clip import Clip, Timed, frame_times
 from avf.rates import HOP, RATE
 
 # ReplayGain's equal-loudness filter at 16 kHz.
 # fmt: off
-EQUAL_LOUDNESS = (
-    high_pass(130, RATE),
-    (
-        (0.44915256608450, -0.14351757464547, -0.22784394429749, -0.01419140100551,
-         0.04078262797139, -0.12398163381748, 0.04097565135648, 0.10478503600251,
-         -0.01863887810927, -0.03193428438915, 0.00541907748707),
-        (1, -0.62820619233671, 0.29661783706366, -0.37256372942400, 0.00213767857124,
-         -0.42029820170918, 0.22199650564824, 0.00613424350682, 0.06747620744683,
-         0.05784820375801, 0.03222754072173),
-    ),
+YULE_WALKER = tf2sos(
+    (0.44915256608450, -0.14351757464547, -0.22784394429749, -0.01419140100551,
+     0.04078262797139, -0.12398163381748, 0.04097565135648, 0.10478503600251,
+     -0.01863887810927, -0.03193428438915, 0.00541907748707),
+    (1, -0.62820619233671, 0.29661783706366, -0.37256372942400, 0.00213767857124,
+     -0.42029820170918, 0.22199650564824, 0.00613424350682, 0.06747620744683,
+     0.05784820375801, 0.03222754072173),
 )
 # fmt: on
+EQUAL_LOUDNESS = np.vstack([high_pass(130, RATE), YULE_WALKER])
+CONTOURS = ("loudness", "f0", "voicing", "emphasis")
 SMOOTHER = np.hanning(9)[1:-1] / 4  # 3 dB down near 10 Hz, and never negative
 SPECTRUM_WINDOW = 640
 SPACING = RATE // SPECTRUM_WINDOW
@@ -30,7 +33,7 @@ FLOOR = 1e-6  # of the mean power
 
 def loudness(signal: np.ndarray) -> np.ndarray:
     """Smoothed power after the equal-loudness filter, in dB."""
-    weighted = apply_filter(signal, EQUAL_LOUDNESS, ring=1024)
+    weighted = filtered(signal, EQUAL_LOUDNESS)
     power = np.convolve(np.square(frames_of(weighted, HOP, HOP)).mean(axis=1), SMOOTHER)[3:-3]
     return decibels(power + FLOOR * power.mean())
 
@@ -40,18 +43,10 @@ def fill_unvoiced(f0: np.ndarray, default: float) -> np.ndarray:
     voiced = np.flatnonzero(np.isfinite(f0))
     if len(voiced) < 2:
         return np.full(len(f0), default)
-    values, widths = f0[voiced], np.diff(voiced)
-    chords = np.diff(values) / widths
-    # Fritsch and Butland's slopes, as in SciPy's PCHIP, whose import would take a quarter of a job.
-    before, after = 2 * widths[1:] + widths[:-1], widths[1:] + 2 * widths[:-1]
-    product = chords[:-1] * chords[1:]
-    divisor = np.where(product > 0, before * chords[1:] + after * chords[:-1], np.inf)
-    slopes = np.pad((before + after) * product / divisor, 1)
-    position = np.interp(np.arange(len(f0)), voiced, np.arange(len(voiced)))
-    k = np.minimum(position.astype(int), len(widths) - 1)
-    t = position - k
-    bend = (slopes[k] - chords[k]) * (1 - t) - (slopes[k + 1] - chords[k]) * t
-    return values[k] + widths[k] * t * (chords[k] + (1 - t) * bend)
+    # A level point beyond each end makes the curve arrive flat.
+    moments = np.concatenate([[-1], voiced, [len(f0)]])
+    curve = PchipInterpolator(moments, np.pad(f0[voiced], 1, "edge"))
+    return curve(np.arange(len(f0)))
 
 
 def power_spectra(signal: np.ndarray) -> np.ndarray:
@@ -71,19 +66,17 @@ def spectral_emphasis(spectra: np.ndarray, f0: np.ndarray) -> np.ndarray:
     return decibels(total + FLOOR * total.mean()) - decibels(low + FLOOR * total.mean())
 
 
-def contours(signal: np.ndarray, limits: PitchRange) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """The paper's contours, and (frames, bands) of power between `BAND_EDGES`.
+def prosody_frames(clip: Clip, *, limits: PitchRange) -> Timed:
+    """(frames, 13): the paper's `CONTOURS`, then the power between each two `BAND_EDGES`.
 
     Loudness and spectral emphasis are in dB, f0 in semitones re 100 Hz, voicing from 0 to 1.
     """
-    signal = np.pad(signal, (0, -len(signal) % HOP))
+    assert clip.sound is not None
+    signal = np.pad(clip.sound, (0, -len(clip.sound) % HOP))
     f0, voicing = track_pitch(signal, limits)
-    f0, spectra = fill_unvoiced(f0, float(np.sqrt(np.prod(limits)))), power_spectra(signal)
+    f0 = fill_unvoiced(f0, default=float(np.sqrt(np.prod(limits))))
+    spectra = power_spectra(signal)
     bands = np.add.reduceat(spectra, np.array(BAND_EDGES) // SPACING, axis=1)[:, :-1]
-    curves = {
-        "loudness": loudness(signal),
-        "f0": 12 * np.log2(f0 / 100),
-        "voicing": voicing,
-        "emphasis": spectral_emphasis(spectra, f0),
-    }
-    return curves, bands + FLOOR * bands.mean()
+    contours = [loudness(signal), 12 * np.log2(f0 / 100), voicing, spectral_emphasis(spectra, f0)]
+    values = np.column_stack([*contours, bands + FLOOR * bands.mean()])
+    return Timed(frame_times(len(values)), values)

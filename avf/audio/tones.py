@@ -5,7 +5,7 @@ Each test looks for a regularity that a voice does not reach.
 
 import numpy as np
 
-from avf.audio.filters import decibels, frames_of
+from avf.audio.framing import decibels, frames_of
 from avf.rates import HOP, RATE
 
 WINDOW = 512

@@ -1,136 +1,118 @@
 """`avf check`: the quick check that a run begins with, then a decoding of every clip."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from avf.commands.align import sound_requests
-from avf.config import DEMO, Prominence
+from avf.audio.band import kilohertz
+from avf.config import DEMO
 from avf.config_file import ConfigFile
-from avf.corpus.aligner import Aligner
-from avf.corpus.exclusions import require_few_faults
-from avf.demo import speaker_name
-from avf.errors import AvfError, suggestion
-from avf.planning.corpus import Corpus, by_speaker, check_noises, hours
-from avf.planning.facts import Facts
-from avf.planning.jobs import Plan
-from avf.planning.labels import untrainable_words
-from avf.planning.whole import check_corpora, plan_studies
-from avf.steps.align import align
-from avf.steps.publish import require_ours
-from avf.steps.sound import decode
-from avf.steps.survey import Trace, kilohertz, survey
-from avf.steps.track import track
-from avf.steps.usable import Records, fault_of, words_of
+from avf.corpus.checked import Corpus, by_speaker, hours
+from avf.corpus.decoded import Decoded
+from avf.corpus.file_cache import FileCache
+from avf.corpus.quick_check import check_corpora, listing_problems, require_no_problems
+from avf.corpus.rows import CheckedRow
+from avf.corpus.screening import require_few_faults, screen
+from avf.corpus.survey import take_survey
+from avf.errors import AvfError
+from avf.pipeline.folder import require_owner
+from avf.pipeline.result_files import require_ours
+from avf.recognition.labels import untrainable_words
 from avf.terminal import Progress, note_corpus
-from avf.video.model_file import fetch_face_model
+from avf.video.face_model import fetch_face_model
 
 
-def _decoded(corpus: Corpus) -> Iterator[tuple[str, Records]]:
-    """Each clip's id and records, once for its sound and once for its picture."""
-    config, framing = corpus.file.config, corpus.study.framing
-    texts = {clip.row.id: clip.transcript for clip in corpus.clips if clip.transcript}
-    texts = {name: words for name, words in texts.items() if set(words) <= set(corpus.lexicon)}
-    aligner = (
-        Aligner(corpus.lexicon, config.aligner.model, verify=config.aligner.verify)
-        if texts
-        else None
-    )
-    heard = [clip for clip in corpus.clips if "audio" in corpus.needs or not clip.words]
-    for name, sound in decode(sound_requests(heard)):
-        if aligner and name in texts:
-            yield (
-                name,
-                {"sound": sound, "align": dict(align([(name, sound)], texts, aligner))[name]},
-            )
-        elif "audio" in corpus.needs or "fault" not in sound:
-            yield name, {"sound": sound}
-    if "video" in corpus.needs:
-        seen = [clip.for_track() | {"file": clip.row.video} for clip in corpus.clips]
-        detects = framing == "face" and not all(clip["landmarks"] for clip in seen)
-        model = config.face_model or str(fetch_face_model()) if detects else None
-        yield from ((name, {"track": record}) for name, record in track(seen, framing, model))
+def _decoded_recordings(corpus: Corpus) -> Iterator[tuple[list[CheckedRow], Decoded]]:
+    """As a run's jobs would decode them, but one recording at a time and without storing any."""
+    # These are slow to import, and --quick needs none of them.
+    from avf.corpus.aligner import Aligner
+    from avf.corpus.pictures import track_mouths
+    from avf.corpus.sounds import decode_sounds
+    from avf.video.faces import Detector
+
+    config, aligner, detector = corpus.config, None, None
+    if any(row.is_spelt_in(corpus.lexicon) for row in corpus.used):
+        aligner = Aligner(corpus.lexicon, config.aligner.model, verify=config.aligner.verify)
+    if corpus.needs_detector(corpus.used):
+        detector = Detector(config.face_model or str(fetch_face_model()))
+    by_file = defaultdict(list)
+    for row in corpus.used:
+        by_file[row.row.sound_file].append(row)
+    for rows in by_file.values():
+        heard = [row.sound for row in rows if row.sound and corpus.needs_sound([row])]
+        seen = [row.picture for row in rows if row.picture and "video" in corpus.needs]
+        sounds = dict(decode_sounds(heard))
+        pictures = dict(track_mouths(seen, corpus.settings.framing, detector))
+        aligned = {
+            row.id: aligner(sounds[row.id], row.transcript)
+            for row in rows
+            if aligner and row.sound and row.is_spelt_in(corpus.lexicon)
+        }
+        yield rows, Decoded(sounds, pictures, aligned)
 
 
-def _decode_all(corpus: Corpus) -> float | None:
+def _check_content(corpus: Corpus) -> float | None:
     """Add what a run would find to the corpus's faults and problems. Returns its band."""
-    progress, total = Progress("streams decoded"), len(corpus.clips) * max(len(corpus.needs), 1)
-    clips = {
-        name: clip.for_study(unit=corpus.unit.get(name, name))
-        for clip in corpus.clips
-        if (name := clip.row.id)
-    }
-    known, band = len(corpus.faults), None
-    traces: dict[str, Trace] = {}
-    try:
-        for done, (name, records) in enumerate(_decoded(corpus), 1):
-            words = words_of(clips[name], records)
-            if fault := fault_of(records, words):
-                corpus.faults.setdefault(name, fault)
-            elif name not in traces:
-                traces[name] = Trace.of(clips[name], words, records, heard="audio" in corpus.needs)
-            progress(min(done, total), total)
-        usable = [trace for name, trace in traces.items() if name not in corpus.faults]
-        band, odd = survey(usable, corpus.study.band)
-        corpus.faults |= odd
-        if len(corpus.faults) > known:
-            require_few_faults(corpus.faults, corpus.rows)
-            if corpus.vocabulary and not corpus.problems:
-                corpus.problems += untrainable_words(corpus)
-    except AvfError as error:
-        corpus.problems += error.problems
-    return band
+    usable, known, done = [], len(corpus.faults), 0
+    progress = Progress("clips decoded")
+    for rows, decoded in _decoded_recordings(corpus):
+        passed, faults = screen(map(corpus.utterance, rows), decoded, hears="audio" in corpus.needs)
+        usable += passed
+        corpus.faults |= faults
+        done += len(rows)
+        progress(done, len(corpus.used))
+    survey = take_survey(usable, corpus.faults, corpus.settings.band)
+    corpus.faults = survey.excluded
+    if len(corpus.faults) > known:
+        require_few_faults(corpus.faults, corpus.row_count)
+        if corpus.vocabulary and not corpus.problems:
+            corpus.problems += untrainable_words(corpus)
+    return survey.band
 
 
 def _summary(corpus: Corpus, band: float | None) -> str:
-    study = corpus.study
-    clips = [clip for clip in corpus.clips if clip.row.id not in corpus.faults]
-    labels = [x for clip in clips for x in corpus.labels.get(clip.row.id, ()) if x is not None]
-    if isinstance(study, Prominence):
-        items = f"{len(labels):,} words, {sum(labels):,} of them prominent"
-    else:
-        items = f"{len(labels):,} tokens of {len(corpus.vocabulary)} words"
+    settings = corpus.settings
+    rows = [row for row in corpus.used if row.id not in corpus.faults]
+    facts = [
+        f"{len(rows):,} of {corpus.row_count:,} rows in use",
+        f"{len(by_speaker(rows))} speakers",
+        f"{60 * hours(rows):.1f} min",
+        corpus.study.count_items(corpus),
+    ]
     if band:
-        items += f", sound up to {kilohertz(band)}"
-    splits = (
-        f"{len(corpus.folds)} folds" if corpus.folds else f"{getattr(study, 'repeats', 0)} splits"
-    )
+        facts.append(f"sound up to {kilohertz(band)}")
+    if settings.corpus == DEMO:
+        facts.append("of the synthetic demo corpus, which the run makes")
+    conditions = 1 + len(settings.noises) * len(settings.snrs)
+    repeats = getattr(settings, "repeats", 0)
+    splits = f"{len(corpus.folds)} folds" if corpus.folds else f"{repeats} splits"
     return (
-        f"{corpus.name}: {len(clips):,} of {corpus.rows:,} rows in use, "
-        f"{len(by_speaker(clips))} speakers, {60 * hours(clips):.1f} min, {items}\n"
-        f"  grid: {len(corpus.methods)} methods × {1 + len(study.noises) * len(study.snrs)} "
-        f"conditions × {splits}"
+        f"{corpus.study.name}: {', '.join(facts)}\n"
+        f"  grid: {len(corpus.methods)} methods × {conditions} conditions × {splits}"
     )
 
 
-def _demo_problems(name: str, file: ConfigFile, facts: Facts) -> list[str]:
-    """What can be told before the corpus is made."""
-    corpus = Corpus(name, study := file.config.studies[name], file, facts)
-    check_noises(corpus)
-    present = [speaker_name(n + 1) for n in range(study.model_dump()["demo"]["speakers"])]
-    for unknown in sorted(set(study.speakers or ()) - set(present)):
-        corpus.complain("speakers", f"no speaker '{unknown}'; {suggestion(unknown, present)}")
-    if study.split == "speakers" and (count := len(study.speakers or present)) < study.folds:
-        corpus.complain("folds", f"{study.folds} folds, but only {count} speakers")
-    return corpus.problems
+def _folder_problems(config_file: ConfigFile) -> list[str]:
+    output = Path(config_file.config.output)
+    try:
+        require_ours(output)
+        require_owner(output, config_file.path)
+    except AvfError as error:
+        return error.problems
+    return []
 
 
 def check_config(path: Path, *, quick: bool) -> None:
-    file, facts, plan = ConfigFile(path), Facts(), Plan()
-    corpora = check_corpora(file, facts, {})
-    bands = {}
+    config_file = ConfigFile(path)
+    corpora, summaries = check_corpora(config_file, FileCache()), []
     for corpus in corpora:
-        bands[corpus.name] = None if quick else _decode_all(corpus)
+        band = None
+        if not quick and corpus.settings.corpus != DEMO:
+            with listing_problems(corpus):
+                band = _check_content(corpus)
         note_corpus(corpus.notes, corpus.faults | corpus.left_out)
-    demos = [name for name, study in file.config.studies.items() if study.corpus == DEMO]
-    summaries = [f"{name}: the synthetic demo corpus, which the run makes" for name in demos]
-    summaries += [_summary(corpus, bands[corpus.name]) for corpus in corpora if corpus.rows]
+        if corpus.row_count:
+            summaries.append(_summary(corpus, band))
     print(*summaries, sep="\n", flush=True)
-    problems = [problem for name in demos for problem in _demo_problems(name, file, facts)]
-    try:
-        require_ours(Path(file.config.output))
-    except AvfError as error:
-        problems += error.problems
-    if problems:
-        raise AvfError(*problems, *(problem for corpus in corpora for problem in corpus.problems))
-    plan_studies(plan, file, facts, corpora)
-    print("No problems." if demos else f"No problems. A first run has {len(plan.jobs):,} jobs.")
+    require_no_problems(corpora, *_folder_problems(config_file))
+    print("No problems.")

@@ -15,7 +15,8 @@ import soxr
 from pocketsphinx import Decoder
 
 from avf.audio.band import measure_band
-from avf.audio.filters import decibels, frames_of
+from avf.audio.framing import decibels, frames_of, muted
+from avf.corpus.decoded import Aligned, Fault, Sound
 from avf.corpus.lexicon import english_model_folder
 from avf.corpus.words import Word
 from avf.errors import AvfError, ClipError
@@ -130,7 +131,9 @@ class Aligner:
         free = np.zeros(forced[-1].end_frame + 1)
         for phone in _decode(self._judge, pcm):
             free[phone.start_frame : phone.end_frame + 1] = _cost(phone)
-        excess = [_cost(own) - free[own.start_frame : own.end_frame + 1].mean() for own in forced]
+        excess = [
+            _cost(word) - free[word.start_frame : word.end_frame + 1].mean() for word in forced
+        ]
         frames = list(map(_frames, forced))
         # One name that the dictionary pronounces otherwise must not condemn the sentence.
         typical = min(np.mean(excess), np.average(excess, weights=frames))
@@ -162,3 +165,12 @@ class Aligner:
         if not self._fits(samples, pcm, words, found):
             raise ClipError("the transcript does not fit the sound; is it another recording's?")
         return aligned
+
+    def __call__(self, sound: Sound | Fault, words: Sequence[str]) -> Aligned | Fault:
+        """`align` for a decoded utterance, without its tones."""
+        if isinstance(sound, Fault):
+            return sound
+        try:
+            return Aligned(self.align(muted(sound.samples, sound.tones), words))
+        except ClipError as error:
+            return Fault(str(error))

@@ -93,9 +93,9 @@ def _textgrid_readers(
             by_owner[owner][name] = tier
     shared = {name: tier for name, tier in by_owner.get("", {}).items() if name not in WORD_TIERS}
     readers: dict[str, Callable[[], list[Word]]] = {
-        owner: partial(_marked_words, path, shared | own, vocabulary)
-        for owner, own in by_owner.items()
-        if own.keys() & set(WORD_TIERS)
+        owner: partial(_marked_words, path, shared | owned, vocabulary)
+        for owner, owned in by_owner.items()
+        if owned.keys() & set(WORD_TIERS)
     }
     if not readers:
         raise AvfError(f"{path}: no interval tier 'words' among {', '.join(t.name for t in tiers)}")
@@ -114,7 +114,9 @@ def read_alignment(path: Path, vocabulary: Container[str] = ()) -> Alignment:
     else:
         read = read_htk if kind == ".lab" else read_align
         labels = read_ctm(path) if kind == ".ctm" else {"": partial(read, path)}
-        readers = {owner: partial(_words, path, own, vocabulary) for owner, own in labels.items()}
+        readers = {
+            owner: partial(_words, path, reader, vocabulary) for owner, reader in labels.items()
+        }
     alignment: dict[str, list[Word] | str] = {}
     for owner, reader in readers.items():
         try:
@@ -140,8 +142,8 @@ def _owner(path: str, alignment: Alignment, names: Sequence[str], channel: int |
         )
     recording = (named or recordings)[0]
     owners = [owner for owner in alignment if recording_of(owner) == recording]
-    if channel and (own := f"{recording} channel {channel}") in owners:
-        return own
+    if channel and (of_channel := f"{recording} channel {channel}") in owners:
+        return of_channel
     if channel and recording not in owners:
         raise AvfError(f"{path}: has words for '{owners[0]}', but none for the row's {channel=}")
     if len(owners) > 1:
@@ -158,10 +160,10 @@ def select_words(
     channel: int | None = None,
 ) -> list[Word]:
     """The words from `start` to `end` of a row that goes by these `names`."""
-    own = alignment[_owner(path, alignment, names, channel)]
-    if isinstance(own, str):
-        raise AvfError(own)
-    words = [Word(*word) for word in own if start <= (word[1] + word[2]) / 2 < end]
+    found = alignment[_owner(path, alignment, names, channel)]
+    if isinstance(found, str):
+        raise AvfError(found)
+    words = [Word(*word) for word in found if start <= (word[1] + word[2]) / 2 < end]
     clock = "word times count from the start of the whole recording"
     if not words:
         raise AvfError(f"{path}: no word lies between {start:g} and {end:g} s; {clock}")

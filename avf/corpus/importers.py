@@ -66,11 +66,11 @@ def import_grid(folder: Path) -> tuple[Rows, list[str]]:
         )
     rows: Rows = []
     notes = []
-    for speaker, own in sorted(videos.items()):
-        shared = {place: len(own.keys() & files.keys()) for place, files in alignments.items()}
+    for speaker, films in sorted(videos.items()):
+        shared = {place: len(films.keys() & files.keys()) for place, files in alignments.items()}
         # Speakers have a few sentences in common, so a few matches prove nothing.
         fitting = [
-            p for p, count in shared.items() if 2 * count > min(len(own), len(alignments[p]))
+            p for p, count in shared.items() if 2 * count > min(len(films), len(alignments[p]))
         ]
         best = max(
             fitting, key=lambda p: (shared[p], _grid_speaker(p / "x") == speaker), default=None
@@ -78,11 +78,11 @@ def import_grid(folder: Path) -> tuple[Rows, list[str]]:
         times = alignments[best] if best else {}
         if best and _grid_speaker(best / "x") not in (speaker, None):
             notes.append(f"{speaker}'s alignments were found in {best}")
-        if missing := len(own.keys() - times.keys()):
+        if missing := len(films.keys() - times.keys()):
             notes.append(
                 f"{missing} of {speaker}'s videos have no alignment; a run aligns their transcripts"
             )
-        for name, video in sorted(own.items()):
+        for name, video in sorted(films.items()):
             files: dict[str, str | Path] = {"video": video, "alignment": times.get(name, "")}
             rows.append(
                 {
@@ -158,7 +158,8 @@ def import_files(folder: Path, pattern: str) -> tuple[Rows, list[str]]:
         name = "/".join(path.parts[-depth:])
         first, second = shortest.fullmatch(name), longest.fullmatch(name)
         if not (first and second) or path.suffix.lower() in (*ALIGNMENTS, ".txt", ".csv"):
-            skipped += [name] * (path.suffix.lower() == Path(pattern).suffix.lower())
+            if path.suffix.lower() == Path(pattern).suffix.lower():
+                skipped.append(name)
         elif first.groupdict() != second.groupdict():
             problems.append(
                 f"{name} fits the pattern in two ways: {first.groupdict()} and {second.groupdict()}"

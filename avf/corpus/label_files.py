@@ -108,4 +108,4 @@ def read_ctm(path: Path) -> dict[str, Callable[[], list[Interval]]]:
         channel = numbers.get(cells[1].lower(), cells[1])
         suffix = f" channel {channel}" if channel.isdecimal() and int(channel) else ""
         by_owner.setdefault(composed(cells[0]) + suffix, []).append((number, cells))
-    return {owner: partial(_ctm_intervals, path, own) for owner, own in by_owner.items()}
+    return {owner: partial(_ctm_intervals, path, owned) for owner, owned in by_owner.items()}

@@ -151,7 +151,7 @@ def _row(cells: dict[str, str], folder: Path, delimiter: str, features: Sequence
         fold=name("fold"),
         group=name("group"),
         landmark_time=number("landmark_time"),
-        features={own: path for own in features if (path := file(_column_name(own)))},
+        features={feature: path for feature in features if (path := file(_column_name(feature)))},
     )
     if not row.id:
         row.id = composed(media.replace("\\", "/").removesuffix(PurePosixPath(media).suffix))

@@ -108,6 +108,7 @@ def read_sound(
 
 
 def read_all_sound(path: str) -> np.ndarray:
+    """The whole default track, as mono float32 at 16 kHz."""
     return next(read_sound(path, [(0, probe(path).duration)]))[1]
 
 

@@ -2,12 +2,12 @@
 
 import math
 import os
-from dataclasses import dataclass
 from typing import BinaryIO
 
 import av
 
 from avf.corpus.container import Container, opened
+from avf.corpus.sources import MediaInfo
 from avf.errors import ClipError
 
 MISSING_TAIL = 0.25  # seconds that the packets may fall short of the header's length
@@ -16,20 +16,6 @@ LONGEST_OGG_PAGE = 65_307  # bytes
 LONGEST_MP3_FRAME = 1441
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 UNKNOWN_SIZE = 0x7FFF0000  # from here up: programs that write to a pipe cannot know the size
-
-
-@dataclass
-class MediaInfo:
-    """Times are seconds. Zero stands for a missing track."""
-
-    duration: float
-    sound_end: float = 0
-    picture_end: float = 0
-    audio_tracks: int = 0
-    rate: int = 0
-    channels: int = 0
-    width: int = 0
-    height: int = 0
 
 
 def _ogg_has_its_end(raw: BinaryIO, size: int) -> bool:
@@ -87,8 +73,8 @@ def _require_promised_length(container: Container, ends: dict[int, float]) -> No
     if "mp4" in file.format.name:  # each track has a length of its own
         for track in filter(None, (container.sound, container.picture)):
             ticks = (track.start_time or 0) + (track.duration or 0)
-            own = float(ticks * (track.time_base or 0)) - container.origin
-            pairs.append((ends.get(track.index, 0), own))
+            length = float(ticks * (track.time_base or 0)) - container.origin
+            pairs.append((ends.get(track.index, 0), length))
     for reached, promised in pairs:
         if reached < promised - MISSING_TAIL:
             raise ClipError(

@@ -12,9 +12,13 @@ ONE_ROW_ADVICE = "move start and end so that each word is in one row"
 SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), 4099 * SKETCH_SIZE)
 
 
+def shifted(words: Sequence[Word], seconds: float) -> list[Word]:
+    return [Word(word.text, word.start + seconds, word.end + seconds, {}) for word in words]
+
+
 def shared_words(rows: Mapping[str, Sequence[Word]]) -> Iterator[tuple[str, str, Word]]:
     """Two ids and a word that both hold, once for each such pair of rows of one recording."""
-    in_order = sorted((word.start, name, word) for name, own in rows.items() for word in own)
+    in_order = sorted((word.start, name, word) for name, words in rows.items() for word in words)
     sounding: list[tuple[str, Word]] = []
     seen = set()
     for _, name, word in in_order:

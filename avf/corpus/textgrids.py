@@ -110,7 +110,7 @@ def textgrid_text(tiers: Mapping[str, Sequence[tuple[float, float, str]]], durat
 
     end = max([duration, *(interval[1] for tier in tiers.values() for interval in tier)])
     common = {"class": "IntervalTier", "xmin": 0, "xmax": end}
-    listed = [common | {"name": name, "entries": list(own)} for name, own in tiers.items()]
+    listed = [common | {"name": name, "entries": list(entries)} for name, entries in tiers.items()]
     return textgrid_io.getTextgridAsStr(
         {"xmin": 0, "xmax": end, "tiers": listed}, "long_textgrid", True
     )

@@ -80,7 +80,7 @@ class Speller:
         for key, parts in spelt.items():
             if key not in self.lexicon and parts and set(parts) <= set(self.lexicon):
                 variants = product(*(self.lexicon[part] for part in parts))
-                self.lexicon[key] = [" ".join(own) for own in variants][:MOST_VARIANTS]
+                self.lexicon[key] = [" ".join(phones) for phones in variants][:MOST_VARIANTS]
 
     def _known_form(self, word: str) -> str:
         plain = without_accents(word)
@@ -104,7 +104,7 @@ class Speller:
                 yield from parts
 
     def words(self, transcript: str) -> list[str]:
-        """Raises `AvfError` for a number that does not tell how it was said."""
+        """Raises `AvfError` for no words, and for a number that can be said in several ways."""
         text = without_notes(transcript)
         for number in re.findall(WITH_SIGNS, word_key(text)):
             if not SAID_ONE_WAY.fullmatch(number) and number not in self._keys:
@@ -119,6 +119,8 @@ class Speller:
             is_entry = len(parts) == 1 and parts[0] in self._keys
             words.append(parts[0] if is_entry else self._entries.get(parts, parts[0]))
             at += len(parts)
+        if not words:
+            raise AvfError("the transcript has no words")
         return words
 
 

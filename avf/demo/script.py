@@ -38,10 +38,13 @@ SLOTS = (
     ("ma", "sun"),
 )
 EMPHASISED_SHARE = 0.4
+VIDEO_RATE = 25
+LIP_LEAD = 0.04  # seconds by which the picture is early
+LANDMARKS = np.array([(62, 64), (98, 64), (80, 86), (66, 106), (94, 106)], float)
 
 
 @dataclass
-class Utterance:
+class Performance:
     """`articulation` has the columns of `PHONES`. `stress` is about 1 under emphasis, else 0."""
 
     words: list[Word]
@@ -49,6 +52,15 @@ class Utterance:
     stress: np.ndarray
     melody: np.ndarray  # semitones
     nod: np.ndarray  # pixels
+
+    @property
+    def duration(self) -> float:
+        return len(self.nod) / FRAME_RATE
+
+    def filmed_rows(self) -> np.ndarray:
+        """The row that each video frame shows."""
+        moments = np.arange(0, self.duration, 1 / VIDEO_RATE)
+        return np.minimum(((moments + LIP_LEAD) * FRAME_RATE).astype(int), len(self.nod) - 1)
 
 
 def _smooth(values: np.ndarray, width: int) -> np.ndarray:
@@ -59,7 +71,7 @@ def _smooth(values: np.ndarray, width: int) -> np.ndarray:
 
 def speak(
     texts: list[str], emphasis: np.ndarray, accent: np.ndarray, rng: np.random.Generator
-) -> Utterance:
+) -> Performance:
     """`accent` scales each phone's row for one speaker. Each cue follows emphasis only loosely."""
     rows: list[np.ndarray] = []
     words = []
@@ -81,7 +93,7 @@ def speak(
     add(" ", rng.uniform(0.2, 0.3), np.zeros(5))
     table = np.array(rows)
     stress, melody, nod = _smooth(table[:, 8:11], 15).T
-    return Utterance(
+    return Performance(
         words,
         _smooth(table[:, :8], 5),
         stress,
@@ -91,11 +103,26 @@ def speak(
 
 
 def sentence(rng: np.random.Generator) -> tuple[list[str], np.ndarray]:
+    """Its words, and each one's emphasis: about 1 for at most one of them, else 0."""
     emphasis = np.zeros(len(SLOTS))
     emphasis[rng.integers(len(SLOTS))] = rng.uniform(0.9, 1.4) * (rng.random() < EMPHASISED_SHARE)
     return [str(rng.choice(slot)) for slot in SLOTS], emphasis
 
 
-def annotate(emphasis: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """(3, words): the levels 0 to 3 that three simulated annotators give."""
-    return np.clip(np.round(0.4 + 1.8 * emphasis + rng.normal(0, 0.5, (3, len(emphasis)))), 0, 3)
+def head_path(performance: Performance, rng: np.random.Generator) -> np.ndarray:
+    """(video frames, 2): the head's shift in pixels, as it sways and nods."""
+    rows = performance.filmed_rows()
+    shift = rng.normal(0, 0.15, (len(rows), 2)).cumsum(axis=0) + rng.normal(0, 1.5, 2)
+    shift[:, 1] += performance.nod[rows]
+    return shift
+
+
+def annotate(words: list[Word], emphasis: np.ndarray, rng: np.random.Generator) -> list[Word]:
+    """The words with the levels 0 to 3 that three simulated annotators give."""
+    impressions = 0.4 + 1.8 * emphasis + rng.normal(0, 0.5, (3, len(words)))
+    levels = np.clip(np.round(impressions), 0, 3).astype(int).T.tolist()
+    tiers = [f"prominence-{annotator}" for annotator in "abc"]
+    return [
+        word._replace(levels=dict(zip(tiers, marks, strict=True)))
+        for word, marks in zip(words, levels, strict=True)
+    ]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from avf.audio.filters import frames_of
-from avf.demo.script import FRICTION, HISS, VOICE, Utterance
+from avf.audio.framing import frames_of
+from avf.demo.script import FRICTION, HISS, VOICE, Performance
 from avf.rates import HOP, RATE
 
 FREQUENCIES = np.fft.rfftfreq(2 * HOP, 1 / RATE).astype(np.float32)
@@ -16,9 +16,10 @@ def _filtered(source: np.ndarray, gains: np.ndarray) -> np.ndarray:
     return joined[HOP // 2 : -HOP // 2]
 
 
-def render_voice(utterance: Utterance, pitch: float, rng: np.random.Generator) -> np.ndarray:
-    rows, stress = utterance.articulation.astype(np.float32), utterance.stress[:, None]
-    f0 = np.repeat(pitch * 2 ** (utterance.melody / 12), HOP)
+def render_voice(performance: Performance, pitch: float, rng: np.random.Generator) -> np.ndarray:
+    """Samples at 16 kHz, around a `pitch` in Hz."""
+    rows, stress = performance.articulation.astype(np.float32), performance.stress[:, None]
+    f0 = np.repeat(pitch * 2 ** (performance.melody / 12), HOP)
     sawtooth = np.cumsum(f0 / RATE) % 1
     resonances = sum(
         gain / (1 + ((FREQUENCIES - rows[:, [k]]) / width) ** 2)

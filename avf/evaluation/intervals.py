@@ -53,8 +53,8 @@ def rate_interval(replicates: np.ndarray, resampling: Resampling, count: int) ->
 
 def _one_error(first: np.ndarray, second: np.ndarray, resampling: Resampling, count: int) -> float:
     """By how much one wrong item moves these rates: less if it is wrong in few conditions."""
-    variance = sum(resampling.utterance_variance(own) for own in (first, second))
-    binomial = sum(own[0] * (1 - own[0]) for own in (first, second))
+    variance = sum(resampling.utterance_variance(rates) for rates in (first, second))
+    binomial = sum(rates[0] * (1 - rates[0]) for rates in (first, second))
     return variance / binomial if variance > 1e-18 and binomial > 0 else 1 / count
 
 

@@ -4,7 +4,10 @@ import numpy as np
 
 
 def roc(scores: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False-alarm and hit rates from (0, 0) to (1, 1). Tied scores make one straight step."""
+    """False-alarm and hit rates from (0, 0) to (1, 1). Tied scores make one straight step.
+
+    The searches for C, γ and λ call this so often that scikit-learn's would slow a whole grid.
+    """
     order = np.argsort(-scores)
     ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
     hits = np.cumsum(labels[order])[ends]
@@ -31,7 +34,7 @@ def weighted_eers(
 ) -> np.ndarray:
     """The EER under each row of unit `weights`, on a fine grid of thresholds."""
     by_class = [np.sort(-scores[labels == label]) for label in (False, True)]
-    edges = np.unique(np.concatenate([own[:: len(own) // 500 + 1] for own in by_class]))
+    edges = np.unique(np.concatenate([ranked[:: len(ranked) // 500 + 1] for ranked in by_class]))
     units, bins = weights.shape[1], len(edges) + 1
     cell = (unit * 2 + labels) * bins + np.searchsorted(edges, -scores)
     counts = np.bincount(cell, minlength=units * 2 * bins).reshape(units, -1)

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 JACKKNIFE_FROM = 3  # speakers
 MOST_BLOCKS = 511  # of utterances; more are dealt into this many
 NUDGE = 0.5  # a half-sample's weights are 1 ± this, so that none is empty
-NORMAL_QUANTILE = float(ndtri(0.975))
+NORMAL_QUANTILE = NormalDist().inv_cdf(0.975)
 # A statistic under each row of weights, given each item's unit and (rows, units) of weights.
 Statistic = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def _student_quantile(freedom: int, level: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and making replicates needs none
+
+    return float(stdtrit(freedom, level))
 
 
 def _balanced_halves(units: int, seed: int) -> np.ndarray:
@@ -41,6 +47,7 @@ class Resampling:
         return cls(block, speaker, halves, len(names) if len(names) >= JACKKNIFE_FROM else 0)
 
     def replicates(self, statistic: Statistic) -> np.ndarray:
+        """(1 + half-samples + speakers,) values of the statistic."""
         whole = np.ones(self.halves.shape[1])
         parts = [statistic(self.block, np.vstack([whole, self.halves]))]
         if self.speakers:
@@ -67,7 +74,7 @@ class Resampling:
         The wider of two such intervals would cover 99%, so a floor to the speakers' is for 90%.
         """
         level = 0.95 if as_floor and self.speakers else 0.975
-        return float(stdtrit(max(self.halves.shape[1] - 1, 1), level)) * variance**0.5
+        return _student_quantile(max(self.halves.shape[1] - 1, 1), level) * variance**0.5
 
     def speaker_reach(self, replicates: np.ndarray) -> float:
         """Half the width of the jackknife's interval with Student's t, or 0 without speakers."""
@@ -75,4 +82,5 @@ class Resampling:
         others = others[np.isfinite(others)]
         if len(others) < 2:
             return 0.0
-        return float(stdtrit(len(others) - 1, 0.975) * np.sqrt((len(others) - 1) * others.var()))
+        freedom = len(others) - 1
+        return _student_quantile(freedom, 0.975) * float(np.sqrt(freedom * others.var()))

@@ -4,6 +4,7 @@ The order comes from the seed and each unit's name, so the manifest's row order 
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,21 +14,25 @@ from avf.seeds import draw
 
 
 def linked_units(names: Sequence[str], groups: Sequence[str | None]) -> list[str]:
-    """Each row's unit: rows that share a name or a group, at any remove, are one."""
-    parent = {name: name for name in names}
+    """Each row's unit: rows that share a name or a group, at any remove, are one.
 
-    def root(name: str) -> str:
-        while parent[name] != name:
-            parent[name] = parent[parent[name]]
-            name = parent[name]
-        return name
+    A unit is called by the first of its names.
+    """
+    members = Counter(group for group, _ in set(zip(groups, names, strict=True)) if group)
+    if max(members.values(), default=0) < 2:
+        return list(names)
+    from scipy.sparse import coo_array, csgraph  # slow to import, and most corpora have no groups
 
-    first_of_group: dict[str, str] = {}
-    for name, group in zip(names, groups, strict=True):
-        if group is not None:
-            low, high = sorted((root(name), root(first_of_group.setdefault(group, name))))
-            parent[high] = low
-    return [root(name) for name in names]
+    distinct, node = np.unique(names, return_inverse=True)
+    first_of_group: dict[str, int] = {}
+    linked_to = [
+        first_of_group.setdefault(group, index) if group else index
+        for index, group in zip(node, groups, strict=True)
+    ]
+    links = coo_array((np.ones(len(node)), (node, linked_to)), shape=(len(distinct),) * 2)
+    _, component = csgraph.connected_components(links, directed=False)
+    _, first_node = np.unique(component, return_index=True)
+    return distinct[first_node[component[node]]].tolist()
 
 
 def _places(units: Sequence[str], strata: Sequence[Any], seed: int) -> np.ndarray:
@@ -40,7 +45,7 @@ def _places(units: Sequence[str], strata: Sequence[Any], seed: int) -> np.ndarra
     return np.array([place[unit] for unit in units], int)
 
 
-def deal(units: Sequence[str], strata: Sequence[Any], folds: int, seed: int) -> np.ndarray:
+def deal_folds(units: Sequence[str], strata: Sequence[Any], folds: int, seed: int) -> np.ndarray:
     """Each row's fold. A unit's stratum is the greatest of its rows'."""
     return _places(units, strata, seed) % folds
 
@@ -53,8 +58,9 @@ def hold_out(
     Repeats take turns on one shuffle until every unit has been tested, then shuffle anew.
     """
     shuffle, turn = divmod(repeat, math.ceil(1 / share))
-    own = draw(seed, "shuffle", shuffle)
-    position = (_places(units, strata, own) + turn) * share + own % 1000 / 1000 + 1e-6
+    shuffle_seed = draw(seed, "shuffle", shuffle)
+    phase = shuffle_seed % 1000 / 1000
+    position = (_places(units, strata, shuffle_seed) + turn) * share + phase + 1e-6
     return np.floor(position + share) > np.floor(position)
 
 
@@ -74,11 +80,11 @@ def untrainable(
     for label, fold in zip(labels, fold_of, strict=True):
         found[label].add(fold)
     problems = []
-    for name, own in zip(classes, found, strict=True):
-        if not own:
+    for name, its_folds in zip(classes, found, strict=True):
+        if not its_folds:
             problems.append(f"'{name}' never occurs in the corpus")
-        elif len(own) == 1 and own <= set(folds):
+        elif len(its_folds) == 1 and its_folds <= set(folds):
             problems.append(
-                f"'{name}' occurs only in fold {min(own)}, whose training part lacks it"
+                f"'{name}' occurs only in fold {min(its_folds)}, whose training part lacks it"
             )
     return problems

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from avf.clip import Timed
+
 POINTS = 48  # each word is sampled at this many moments, however short it is
 ALONG = (np.arange(POINTS) + 0.5) / POINTS
 
@@ -14,25 +16,28 @@ def sample(values: np.ndarray, position: np.ndarray) -> np.ndarray:
     return values[low] * (1 - share) + values[np.minimum(low + 1, len(values) - 1)] * share
 
 
+def moments_of(spans: np.ndarray) -> np.ndarray:
+    """(words, `POINTS`) seconds, spread evenly over each word."""
+    return spans[:, :1] + np.diff(spans) * ALONG
+
+
 def _slope(values: np.ndarray) -> np.ndarray:
     return np.gradient(values, axis=0) if len(values) > 1 else np.zeros_like(values)
 
 
-def describe(
-    times: np.ndarray, values: np.ndarray, spans: np.ndarray, *, rate: float, contour: int
-) -> np.ndarray:
-    """(words, 15 + contour, dimensions) for (frames, dimensions) values at `times`.
+def describe(frames: Timed, spans: np.ndarray, *, rate: float, contour: int) -> np.ndarray:
+    """(words, 15 + contour, dimensions) for (frames, dimensions) values.
 
     The rows are the five functionals of the mean-normalised values, of their first and of their
     second derivative, then the values' lowest DCT coefficients. Values are first put on a regular
     `rate`, so the recording's frame rate does not matter. The mean is over the spoken part only.
     """
+    times, values = frames
     grid = np.arange(spans[0, 0] - 2 / rate, spans[-1, 1] + 3 / rate, 1 / rate)
     regular = sample(values.astype(np.float32), np.interp(grid, times, np.arange(len(times))))
     regular -= regular[2:-2].mean(axis=0)
     slope = _slope(regular)
-    moments = spans[:, :1] + np.diff(spans) * ALONG
-    words = sample(np.hstack([regular, slope, _slope(slope)]), (moments - grid[0]) * rate)
+    words = sample(np.hstack([regular, slope, _slope(slope)]), (moments_of(spans) - grid[0]) * rate)
     high, low = words.max(axis=1), words.min(axis=1)
     summary = np.stack([words.mean(axis=1), high, low, high - low, words.var(axis=1)], axis=1)
     cosines = np.cos(np.pi * np.outer(np.arange(contour), ALONG)).astype(np.float32) / POINTS

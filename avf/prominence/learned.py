@@ -12,6 +12,7 @@ import numpy as np
 from avf.corpus.words import word_key
 from avf.logistic import fit_logistic, logits
 from avf.prominence import TEST
+from avf.prominence.fusion import two_classes
 
 MEAN_PRIOR = 1  # as many imagined tokens pull a word's mean towards the common one
 SPREAD_PRIOR = 10
@@ -41,6 +42,7 @@ class CueScorer:
     weights: np.ndarray
 
     def __call__(self, features: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """(words,) scores for (words, features) and the words' keys."""
         row = np.searchsorted(self.words, words).clip(max=len(self.words) - 1)
         row = np.where(self.words[row] == words, row, -1)
         departure = features - self.means[row]
@@ -51,7 +53,9 @@ def fit_scorer(features: np.ndarray, words: np.ndarray, labels: np.ndarray) -> C
     """A regularised linear discriminant of the words' departures."""
     order = np.argsort(words, kind="stable")
     features, words, labels = features[order], words[order], labels[order]
-    known, starts, row, counts = np.unique(words, True, True, True)
+    known, starts, row, counts = np.unique(
+        words, return_index=True, return_inverse=True, return_counts=True
+    )
     centre, counts = features.mean(axis=0), counts[:, None].astype(np.float32)
     residual = features - centre
     # Each training word is left out of its own mean and spread, as a test word is.
@@ -86,11 +90,12 @@ def out_of_sample(
 
 
 def beside_others(scores: np.ndarray, word_index: np.ndarray) -> np.ndarray:
-    """(words, cues) scores, then the mean of the utterance's other words' (0 if there is none)."""
+    """(2 × cues, words): the scores, then the mean of the utterance's other words' (or 0)."""
     starts = np.flatnonzero(word_index == 0)
     utterance = np.cumsum(word_index == 0) - 1
-    others = np.maximum(np.bincount(utterance) - 1, 1)[utterance, None]
-    return np.hstack([scores, (np.add.reduceat(scores, starts)[utterance] - scores) / others])
+    others = np.maximum(np.bincount(utterance) - 1, 1)[utterance]
+    totals = np.add.reduceat(scores, starts, axis=1)[:, utterance]
+    return np.vstack([scores, (totals - scores) / others])
 
 
 @dataclass
@@ -98,11 +103,22 @@ class Stack:
     weights: np.ndarray
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        """Log odds of prominence, from the output of `beside_others`."""
-        return logits(inputs, self.weights)
+        """(words,) log odds of prominence, from the output of `beside_others`."""
+        return logits(inputs.T, self.weights)
 
 
 def fit_stack(inputs: np.ndarray, labels: np.ndarray) -> Stack:
-    spread = inputs[:, : inputs.shape[1] // 2].std(axis=0) + 1e-9
-    scale = np.r_[1 / spread, OTHERS_SCALE / spread]
-    return Stack(fit_logistic(inputs * scale, labels, ridge=STACK_RIDGE) * np.r_[scale, 1])
+    """`inputs` are from `beside_others`, and `labels` is (words,)."""
+    spread = inputs[: len(inputs) // 2].std(axis=1) + 1e-9
+    scale = np.concatenate([1 / spread, OTHERS_SCALE / spread])
+    return Stack(fit_logistic(inputs.T * scale, labels, ridge=STACK_RIDGE) * np.append(scale, 1))
+
+
+class LearnedFusion:
+    """A `Stack` as a fusion of (2 × cues, words, 2) scores."""
+
+    def fit(self, scores: np.ndarray, labels: np.ndarray) -> None:
+        self._stack = fit_stack(scores[..., 1], labels)
+
+    def decision_function(self, scores: np.ndarray) -> np.ndarray:
+        return two_classes(self._stack(scores[..., 1]))

@@ -19,11 +19,11 @@ def _position_of_largest(keys: np.ndarray) -> int:
     """For floats from 0 up, which sort as their bits do: integer maxima compile to vector code."""
     bits, best, where = keys.view(np.int32).reshape(-1, LANES), np.int32(0), 0
     for block in range(len(bits)):
-        own = np.int32(0)
+        largest = np.int32(0)
         for k in range(LANES):
-            own = max(own, bits[block, k])
-        if own >= best:
-            best, where = own, block
+            largest = max(largest, bits[block, k])
+        if largest >= best:
+            best, where = largest, block
     position = np.int32(0)
     for k in range(LANES):
         position = max(position, np.int32(k) if bits[where, k] == best else np.int32(0))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from avf.evaluation.metrics import area_under, roc
-from avf.logistic import fit_platt, logits
+from avf.logistic import log_odds, sigmoid
 from avf.prominence import TEST
 from avf.prominence.solver import decision_path
 
@@ -30,6 +30,34 @@ def squared_distances(features: np.ndarray) -> np.ndarray:
     return distances
 
 
+def fit_platt(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The slope and intercept of Platt's sigmoid, by Newton's method on his softened targets.
+
+    Importing scikit-learn for it, in every classifier's job, would slow a whole grid.
+    """
+    positives, negatives = labels.sum(), len(labels) - labels.sum()
+    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    design = np.column_stack([values, np.ones(len(values))])
+
+    def loss(line: np.ndarray) -> float:
+        logit = design @ line
+        return float(np.logaddexp(0, logit).sum() - targets @ logit)
+
+    line = np.array([0, log_odds(targets)])
+    for _ in range(50):
+        chance = sigmoid(design @ line)
+        gradient = (chance - targets) @ design
+        curvature = (design.T * chance * (1 - chance)) @ design + 1e-6 * np.eye(2)
+        step = np.linalg.solve(curvature, gradient)
+        if gradient @ step < 1e-6:
+            break
+        current = loss(line)
+        while loss(line - step) > current:
+            step /= 2
+        line -= step
+    return line
+
+
 def _inner_values(
     kernel: np.ndarray, labels: np.ndarray, split: np.ndarray, costs: np.ndarray
 ) -> np.ndarray:
@@ -44,7 +72,7 @@ def _inner_values(
 
 def _winner(values: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
     """The (γ, C) indices with the best AUC. The smoothest model wins a tie."""
-    areas = [[area_under(*roc(own, labels)) for own in by_cost] for by_cost in values]
+    areas = [[area_under(*roc(decisions, labels)) for decisions in by_cost] for by_cost in values]
     gamma, cost = np.unravel_index(np.nan_to_num(areas).argmax(), values.shape[:2])
     return int(gamma), int(cost)
 
@@ -82,8 +110,8 @@ def classify(
         kernel = kernel_of(gamma, coarse=True)
         values[:, gamma] = [_inner_values(kernel, labels, split, rising) for split in searched]
     winners = [
-        _winner(own[..., split != TEST], labels[split != TEST])
-        for own, split in zip(values, searched, strict=True)
+        _winner(decisions[..., split != TEST], labels[split != TEST])
+        for decisions, split in zip(values, searched, strict=True)
     ]
     winners *= len(splits) // len(searched)
     result = np.empty(splits.shape, np.float32)
@@ -96,6 +124,6 @@ def classify(
             else:
                 inner = _inner_values(kernel, labels, splits[index], rising[[cost]])[0]
             outer = decision_path(kernel, np.where(labels, 1, -1) * train, rising[[cost]])[0]
-            sigmoid = fit_platt(inner[train], labels[train])
-            result[index] = logits(np.where(train, inner, outer)[:, None], sigmoid)
+            slope, intercept = fit_platt(inner[train], labels[train])
+            result[index] = slope * np.where(train, inner, outer) + intercept
     return result

@@ -1,17 +1,17 @@
-"""The words' visual features, from an utterance's mouth track."""
-
-from collections.abc import Mapping
+"""The words' visual cues."""
 
 import numpy as np
 
+from avf.clip import Clip
+from avf.parts import Extractor
 from avf.prominence.functionals import describe
 
 VIDEO_RATE = 25
 
 
-def visual_features(
-    track: Mapping[str, np.ndarray], spans: np.ndarray, *, dct_size: int, contour: int
+def visual_cues(
+    clip: Clip, spans: np.ndarray, extractor: Extractor, *, dct_size: int, contour: int
 ) -> dict[str, np.ndarray]:
-    values = np.hstack([track["nose"], track["dct"][:, :dct_size]])
-    table = describe(track["times"], values, spans, rate=VIDEO_RATE, contour=contour)
+    """Each cue as (words, functionals, dimensions), for (words, 2) `spans` in seconds."""
+    table = describe(extractor(clip, dct_size=dct_size), spans, rate=VIDEO_RATE, contour=contour)
     return {"nose": table[..., :2], "mouth": table[..., 2:]}

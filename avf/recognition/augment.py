@@ -35,45 +35,68 @@ def warp_spectra(spectra: Frames, rng: np.random.Generator) -> Frames:
     return spectra.like(spectra.data + abs(shift) * (neighbour - spectra.data))
 
 
+class _NoiseMaker:
+    """Noise for each of the tokens, as (frames, mel bands) of power."""
+
+    def __init__(self, spectra: Frames, bank: np.ndarray, rng: np.random.Generator) -> None:
+        self._spectra, self._rng = spectra, rng
+        self._white = bank.sum(axis=0)  # each band's power in white noise
+        self._centres = np.linspace(0, RATE / 2, len(bank)) @ bank / self._white
+        self.bins = self._white**2 / np.square(bank).sum(axis=0)  # that each band amounts to
+
+    def uniform(self, low: float, high: float) -> np.ndarray:
+        """(tokens, 1)."""
+        return self._rng.uniform(low, high, (len(self._spectra.lengths), 1)).astype(np.float32)
+
+    def level(self, power: np.ndarray) -> np.ndarray:
+        """(tokens, 1): the mean power in the telephone band."""
+        telephone = (self._centres > 250) & (self._centres < 3400)
+        return self._spectra.like(power @ (telephone * self.bins / self._white)[:, None]).means()
+
+    def per_frame(self, per_token: np.ndarray) -> np.ndarray:
+        return self._spectra.spread(per_token.astype(np.float32))
+
+    def steady(self) -> np.ndarray:
+        """With a random tilt, in dB an octave, and random ripples."""
+        tilt = self.uniform(-8, 2) * np.log2(self._centres / 1000)
+        depth = self.uniform(0, 5)
+        ripples = depth * _wander(len(self._white), 4, len(depth), self._rng).T
+        return self.per_frame(self._white * 10 ** ((tilt + ripples) / 10))
+
+    def babble(self, speech: np.ndarray) -> np.ndarray:
+        talkers = [np.roll(speech, self._rng.integers(len(speech)), 0) for _ in range(TALKERS)]
+        return np.sum(talkers, axis=0)
+
+    def swell(self) -> np.ndarray:
+        """A factor that wanders over time, in all bands together and in each."""
+        frames, bands = self._spectra.data.shape
+        together = _wander(frames, 12, 1, self._rng)
+        apart = _wander(bands, 8, frames // 8 + 1, self._rng).T.repeat(8, axis=0)[:frames]
+        depth = self.per_frame(MOST_SWELL * self.uniform(0, 1) ** 2)
+        return np.exp(depth * (together + 0.7 * apart))
+
+
 def add_noise(
     spectra: Frames, bank: np.ndarray, rng: np.random.Generator, snrs: Sequence[float] = SNR_RANGE
 ) -> Frames:
-    """Give each token its own noise, at an SNR drawn from the range `snrs`."""
-    speech, tokens = np.exp(spectra.data), len(spectra.lengths)
-    frames, bands = speech.shape
-    white = bank.sum(axis=0)
-    centres = np.linspace(0, RATE / 2, len(bank)) @ bank / white
-    bins = white**2 / np.square(bank).sum(axis=0)
+    """Give each token's log mel spectra a noise of their own, at an SNR from the range `snrs`."""
+    speech, make = np.exp(spectra.data), _NoiseMaker(spectra, bank, rng)
+    steady, babble = make.steady(), make.babble(speech)
+    has_babble = make.uniform(0, 1) < BABBLE_SHARE
+    steady_share = np.where(has_babble, make.uniform(0.1, 1), 1)
+    noise = steady * make.per_frame(1 / make.level(steady) * steady_share)
+    noise += babble * make.per_frame(has_babble / make.level(babble))
+    noise *= make.swell()
+    at_0_db = make.level(speech) / make.level(noise)
+    noise *= make.per_frame(at_0_db * 10 ** (-make.uniform(*snrs) / 10))
 
-    def each(low: float, high: float) -> np.ndarray:
-        return rng.uniform(low, high, (tokens, 1)).astype(np.float32)
-
-    def level(power: np.ndarray) -> np.ndarray:
-        telephone = (centres > 250) & (centres < 3400)
-        return spectra.like(power @ (telephone * bins / white)[:, None]).means()
-
-    shape = each(-8, 2) * np.log2(centres / 1000) + each(0, 5) * _wander(bands, 4, tokens, rng).T
-    steady = spectra.spread((white * 10 ** (shape / 10)).astype(np.float32))
-    babble = np.sum([np.roll(speech, rng.integers(frames), 0) for _ in range(TALKERS)], axis=0)
-    is_babble = each(0, 1) < BABBLE_SHARE
-    noise = steady * spectra.spread(
-        (1 / level(steady) * np.where(is_babble, each(0.1, 1), 1)).astype("f4")
-    )
-    noise += babble * spectra.spread((is_babble / level(babble)).astype(np.float32))
-    swell = (
-        _wander(frames, 12, 1, rng)
-        + 0.7 * _wander(bands, 8, frames // 8 + 1, rng).T.repeat(8, 0)[:frames]
-    )
-    noise *= np.exp(spectra.spread(MOST_SWELL * each(0, 1) ** 2) * swell)
-    noise *= spectra.spread((level(speech) / level(noise) * 10 ** (-each(*snrs) / 10)).astype("f4"))
     # A band's power scatters less, the more independent FFT bins it sums.
-    freedom = np.maximum(bins / 2.2, 1).astype(np.float32)
+    freedom = np.maximum(make.bins / 2.2, 1).astype(np.float32)
     noise *= rng.standard_gamma(freedom, speech.shape, np.float32) / freedom
     phase = rng.standard_normal(speech.shape, np.float32) * np.sqrt(0.5 / freedom)
     power = speech + noise + 2 * np.sqrt(speech * noise) * phase.clip(-0.95, 0.95)
-    return spectra.like(
-        np.log(power / spectra.spread(spectra.like(power).means().mean(1, keepdims=True)) + FLOOR)
-    )
+    token_means = spectra.like(power).means().mean(axis=1, keepdims=True)
+    return spectra.like(np.log(power / spectra.spread(token_means) + FLOOR))
 
 
 def moved_components(components: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -45,8 +45,8 @@ class Evidence:
     def leads(self, words: np.ndarray) -> np.ndarray:
         """(tokens, 3 × streams): each token's word against free states, the mean and the next."""
         chosen = np.arange(self.scores.shape[2]) == words[:, None]
-        own, next_best = self.scores[:, chosen], np.where(chosen, -np.inf, self.scores).max(axis=2)
-        return np.vstack([own - self.free, own - self.scores.mean(axis=2), own - next_best]).T
+        fit, next_best = self.scores[:, chosen], np.where(chosen, -np.inf, self.scores).max(axis=2)
+        return np.vstack([fit - self.free, fit - self.scores.mean(axis=2), fit - next_best]).T
 
 
 def clarity_of(spectra: Frames) -> np.ndarray:
@@ -56,8 +56,8 @@ def clarity_of(spectra: Frames) -> np.ndarray:
     """
     total = spectra.like(np.log(np.exp(spectra.data).mean(axis=1, keepdims=True)))
     spreads = [
-        np.sqrt(own.like(np.square(own.centred().data)).means()).mean(axis=1)
-        for own in (spectra, total)
+        np.sqrt(frames.like(np.square(frames.centred().data)).means()).mean(axis=1)
+        for frames in (spectra, total)
     ]
     return np.log(np.column_stack(spreads) + 1e-3)
 
@@ -74,8 +74,9 @@ class Familiarity:
     against_noise: np.ndarray | None = None  # a logistic regression on the fit and the clarity
 
     def shortfall(self, fit: np.ndarray, clarity: np.ndarray) -> np.ndarray:
+        """(tokens,): by how many spreads the fit is below that of known words in as much noise."""
         mean, spread = (
-            np.interp(clarity[:, 0], self.clarities, own) for own in (self.means, self.spreads)
+            np.interp(clarity[:, 0], self.clarities, curve) for curve in (self.means, self.spreads)
         )
         return (mean - fit) / spread
 
@@ -99,10 +100,8 @@ def _word_means(values: np.ndarray, words: np.ndarray, count: int, imagined: flo
 
 def _fit_against_noise(speech: np.ndarray, noise: np.ndarray) -> np.ndarray:
     """Weights and intercept for rows of inputs, with both classes taken as equally likely."""
-    inputs, is_speech = (
-        np.vstack([speech, noise]),
-        np.arange(len(speech) + len(noise)) < len(speech),
-    )
+    inputs = np.vstack([speech, noise])
+    is_speech = np.arange(len(inputs)) < len(speech)
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
     weights = fit_logistic((inputs - mean) / spread, is_speech, ridge=1)
     slopes = weights[:-1] / spread

@@ -34,6 +34,7 @@ class WordModels:
 
     @property
     def firsts(self) -> np.ndarray:
+        """(words,): each word's first state."""
         return np.cumsum(self.states) - self.states
 
     def of_word(self, word: int) -> slice:
@@ -59,14 +60,14 @@ class WordModels:
         """One word as a `GMMHMM`, which lets a path end in any state."""
         from hmmlearn.hmm import GMMHMM
 
-        own = self.of_word(word)
+        chain = self.of_word(word)
         model = GMMHMM(int(self.states[word]), len(self.weights), init_params="", params="tmcw")
         model.n_features = self.means.shape[-1]
         model.startprob_ = np.eye(self.states[word])[0]
-        model.transmat_ = np.diag(self.stay[own]) + np.diag(1 - self.stay[own][:-1], 1)
-        model.weights_ = self.weights[:, own].T.copy()
-        model.means_ = self.means[:, own].swapaxes(0, 1).copy()
-        model.covars_ = self.variances[:, own].swapaxes(0, 1).copy()
+        model.transmat_ = np.diag(self.stay[chain]) + np.diag(1 - self.stay[chain][:-1], 1)
+        model.weights_ = self.weights[:, chain].T.copy()
+        model.means_ = self.means[:, chain].swapaxes(0, 1).copy()
+        model.covars_ = self.variances[:, chain].swapaxes(0, 1).copy()
         return model
 
 
@@ -238,8 +239,8 @@ class Trainer:
         sums = np.zeros((1, self.states.sum(), self._expanded.shape[1]))
         for word, rows in self._chunks():
             member = np.arange(self.states[word])[:, None] == within[rows].astype(int)
-            own = slice(firsts[word], firsts[word] + self.states[word])
-            sums[0, own] += member.astype(frames.data.dtype) @ self._expanded[rows]
+            chain = slice(firsts[word], firsts[word] + self.states[word])
+            sums[0, chain] += member.astype(frames.data.dtype) @ self._expanded[rows]
         tokens = np.repeat(np.bincount(self.labels, minlength=len(self.states)), self.states)
         return self._maximise(sums, tokens, sums[0, :, -1])
 
@@ -260,8 +261,8 @@ class Trainer:
         self.log_likelihood, self._ends = float(totals.sum()), np.exp(ends - totals)
         gamma = _occupancy(alpha, timeline, self._ends)
         for (word, rows), (terms, total) in zip(self._chunks(), mixtures, strict=True):
-            own = gamma.take(timeline.row_of_frame[rows], axis=0)[:, : self.states[word]]
-            terms *= np.divide(own.T, total, out=total)
+            posterior = gamma.take(timeline.row_of_frame[rows], axis=0)[:, : self.states[word]]
+            terms *= np.divide(posterior.T, total, out=total)
             yield word, rows, terms
 
     def step(self, models: WordModels) -> WordModels:

@@ -8,6 +8,7 @@ from avf.recognition.hmm import Trainer, WordModels
 
 
 def objective(matrix: np.ndarray, statistics: np.ndarray, count: float) -> float:
+    """The log likelihood of `count` frames under the transform, but for a constant."""
     spread = np.einsum("ij,ijk,ik->", matrix, statistics, matrix)
     return float(count * np.linalg.slogdet(matrix)[1] - 0.5 * spread)
 

@@ -4,20 +4,22 @@ It sees a token's log mel spectra and lip components, and nothing about the nois
 `avf.recognition.robust_training` makes one.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import repeat
 
 import numpy as np
 
+from avf.clip import Timed
 from avf.frames import Frames
 from avf.recognition import hmm
 from avf.recognition.familiarity import Evidence, Familiarity, clarity_of
-from avf.recognition.sources import audio_features
+from avf.recognition.features import audio_features
 from avf.recognition.streams import Lags, Projection, Sources, Stream
 
 
 def robust_sources(spectra: Frames | None, lips: Frames | None, shortest: int) -> Sources:
+    """All that the streams read, slowed down to at least `shortest` frames a token."""
     sources = {"lips": lips} if lips else {}
     if spectra:
         sources |= {
@@ -39,6 +41,7 @@ class NetworkStream:
     models: hmm.WordModels
 
     def score(self, sources: Sources) -> np.ndarray:
+        """Log-likelihood per frame, (tokens, words)."""
         shift = (np.log(self.models.stay) - self.log_prior).astype(np.float32)
 
         def emit(hidden: np.ndarray, out: np.ndarray) -> None:
@@ -61,7 +64,9 @@ def signs_of_reliability(scores: np.ndarray) -> np.ndarray:
 
 
 @dataclass
-class Fusion:
+class ReliabilityFusion:
+    """Weights each stream by a linear function of all streams' standardised signs."""
+
     streams: list[str]
     mean: np.ndarray
     spread: np.ndarray
@@ -69,6 +74,7 @@ class Fusion:
     matrix: np.ndarray  # (signs + 1, streams)
 
     def inputs(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(tokens, signs + 1) and the scaled (streams, tokens, words) scores."""
         signs = ((signs_of_reliability(scores) - self.mean) / self.spread).clip(-4, 4)
         centred = scores - scores.max(axis=2, keepdims=True)
         return np.c_[signs, np.ones(len(signs))], centred * self.scale[:, None, None]
@@ -80,6 +86,7 @@ class Fusion:
 
 
 def log_posteriors(weights: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+    """(tokens, words), from (tokens, streams) weights and (streams, tokens, words) scores."""
     fused = np.einsum("ts,stw->tw", weights, scaled)
     fused -= fused.max(axis=1, keepdims=True)
     return fused - np.log(np.exp(fused).sum(axis=1, keepdims=True))
@@ -106,29 +113,18 @@ class Robust:
     So has `familiarities`, in a model that is meant for new recordings.
     """
 
-    components: np.ndarray | None
+    components: np.ndarray | None  # (pixels, count) of the lip images
     streams: Mapping[str, Stream | NetworkStream]
-    fusions: Mapping[str, Fusion]
+    fusions: Mapping[str, ReliabilityFusion]
     familiarities: Mapping[str, Familiarity]
 
-    @classmethod
-    def restore(cls, stored: Mapping[str, Any]) -> "Robust":
-        def stream(own: dict[str, Any]) -> Stream | NetworkStream:
-            if "hidden" not in own:
-                return Stream.restore(own)
-            parts: dict[str, Any] = {
-                "hidden": Projection(**own["hidden"]),
-                "models": hmm.WordModels(**own["models"]),
-            }
-            return NetworkStream(**own | parts)
+    def project_lips(self, lips: Sequence[Timed], lengths: Sequence[int]) -> Frames | None:
+        """The tokens' lip images as this model sees them, each with its number of 10 ms frames."""
+        if self.components is None or not lips:
+            return None
+        from avf.recognition.lips import project  # SciPy is slow to import, and scoring needs none
 
-        streams = {name: stream(own) for name, own in stored["streams"].items()}
-        return cls(
-            stored["components"],
-            streams,
-            {k: Fusion(**own) for k, own in stored["fusions"].items()},
-            {k: Familiarity(**own) for k, own in stored["familiarities"].items()},
-        )
+        return project(lips, lengths, repeat(self.components))
 
     def __call__(self, spectra: Frames | None, lips: Frames | None) -> np.ndarray:
         """Each word's log probability, (tokens, words), from either modality or both."""
@@ -157,3 +153,11 @@ class Robust:
         modalities = "+".join(name for name, frames in present.items() if frames)
         streams = [self.streams[name] for name in self.fusions[modalities].streams]
         return modalities, streams, robust_sources(spectra, lips, streams[0].models.states.max())
+
+
+@dataclass
+class TrainedRobust:
+    """A fold's recogniser, with its test tokens' lips, which are the same in every noise."""
+
+    model: Robust
+    test_lips: Frames | None

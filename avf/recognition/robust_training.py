@@ -1,13 +1,16 @@
 """Training the `robust` recogniser on clean tokens and made-up variations of them."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
 import numpy as np
 from scipy.optimize import minimize
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from avf.clip import Timed
 from avf.frames import Frames
 from avf.logistic import sigmoid
 from avf.projections import discriminants
@@ -16,8 +19,8 @@ from avf.recognition.familiarity import Evidence, Familiarity, fit_familiarity
 from avf.recognition.lips import fit_components, project
 from avf.recognition.mllt import fit_mllt
 from avf.recognition.robust import (
-    Fusion,
     NetworkStream,
+    ReliabilityFusion,
     Robust,
     evidence_of,
     log_posteriors,
@@ -25,7 +28,6 @@ from avf.recognition.robust import (
     robust_sources,
     signs_of_reliability,
 )
-from avf.recognition.sources import Timed
 from avf.recognition.streams import (
     Lags,
     Projection,
@@ -43,12 +45,13 @@ TRAINING_FRAMES = 250_000
 TUNING_COPIES = 8
 HIDDEN_UNITS = 256
 EPOCH_RATES = (2e-3, 2e-3, 4e-4)
+LDA_RIDGE = 0.015
 DECAY = 0.01
 DROWNED = (-40.0, -30.0)  # dB SNR: what is left is noise alone
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RobustStream:
     """`kind` is `clean` (GMMs on clean tokens), `lda` (GMMs on discriminants) or `network`."""
 
     kind: str
@@ -57,10 +60,10 @@ class Recipe:
 
 
 RECIPES = {
-    "clean": Recipe("clean", {"mfcc": [0]}),
-    "noisy": Recipe("lda", {"mel": [-6, -4, -2, 0, 2, 4, 6]}, 24),
-    "network": Recipe("network", {"centred": [-9, -6, -4, -2, -1, 0, 1, 2, 4, 6, 9]}),
-    "lips": Recipe("lda", {"lips": [-8, -4, 0, 4, 8]}, 20),
+    "clean": RobustStream("clean", {"mfcc": [0]}),
+    "noisy": RobustStream("lda", {"mel": [-6, -4, -2, 0, 2, 4, 6]}, 24),
+    "network": RobustStream("network", {"centred": [-9, -6, -4, -2, -1, 0, 1, 2, 4, 6, 9]}),
+    "lips": RobustStream("lda", {"lips": [-8, -4, 0, 4, 8]}, 20),
 }
 
 
@@ -71,8 +74,8 @@ def _align(clean: Sources, labels: np.ndarray, states: np.ndarray) -> tuple[hmm.
     frames = stream.projection(clean)
     classes = np.empty(len(frames.data), int)
     for word in np.unique(labels):
-        own = frames.select(labels == word)
-        path = stream.models.to_hmmlearn(word).predict(own.data, own.lengths)
+        tokens = frames.select(labels == word)
+        path = stream.models.to_hmmlearn(word).predict(tokens.data, tokens.lengths)
         classes[frames.spread(labels == word)] = stream.models.firsts[word] + path
     return stream.models, frames.like(classes)
 
@@ -85,17 +88,21 @@ def _fit_network(
     (inputs,) = windows(sources, lags, rows)
     inputs *= standardise.matrix.diagonal()
     inputs -= standardise.offset
-    count = len(models.stay)
+    count, targets = len(models.stay), classes[rows]
+    if len(missing := np.setdiff1d(np.arange(count), targets)):  # every state needs an output
+        inputs = np.pad(inputs, ((0, len(missing)), (0, 0)))
+        targets = np.concatenate([targets, missing])
     network = MLPClassifier(
         (HIDDEN_UNITS,),
         batch_size=min(256, len(inputs)),
         alpha=0.02,
+        max_iter=1,
+        warm_start=True,
         random_state=np.random.RandomState(seed),
     )
-    for rate in EPOCH_RATES:
-        network.set_params(learning_rate_init=rate)
-        vars(network).pop("_optimizer", None)  # it is made anew, with the new rate
-        network.partial_fit(inputs, classes[rows], classes=np.arange(count))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for rate in EPOCH_RATES:
+            network.set_params(learning_rate_init=rate).fit(inputs, targets)
     hidden = standardise.then(network.coefs_[0])
     hidden = Projection(lags, hidden.matrix, hidden.offset - network.intercepts_[0])
     prior = (np.bincount(classes, minlength=count) + 1) / len(classes)
@@ -103,25 +110,27 @@ def _fit_network(
 
 
 def _fit_discriminant(
-    sources: Sources, labels: np.ndarray, classes: np.ndarray, states: np.ndarray, recipe: Recipe
+    sources: Sources,
+    labels: np.ndarray,
+    classes: np.ndarray,
+    states: np.ndarray,
+    recipe: RobustStream,
 ) -> Stream:
     projection, sample, rows = standardised_sample(sources, recipe.lags)
     projection = projection.then(
-        discriminants(sample, classes[rows], recipe.discriminants, ridge=0.02)
+        discriminants(sample, classes[rows], recipe.discriminants, ridge=LDA_RIDGE)
     )
     trainer = hmm.Trainer(projection(sources), labels, states)
     transform, models = fit_mllt(trainer, trainer.fit(iterations=2), rounds=1)
     return Stream(projection.then(transform.T), models)
 
 
-def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> Fusion:
+def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> ReliabilityFusion:
     """Minimise the cross-entropy of (streams, tokens, words) out-of-sample scores."""
-    signs, lead = (
-        signs_of_reliability(scores),
-        (scores.max(axis=2) - scores.mean(axis=2)).mean(axis=1),
-    )
+    signs = signs_of_reliability(scores)
+    lead = (scores.max(axis=2) - scores.mean(axis=2)).mean(axis=1)
     shape = (signs.shape[1] + 1, len(names))
-    fusion = Fusion(
+    fusion = ReliabilityFusion(
         names, signs.mean(axis=0), signs.std(axis=0) + 1e-6, 4 / (lead + 1e-6), np.zeros(shape)
     )
     signs, scaled = fusion.inputs(scores)
@@ -145,7 +154,7 @@ def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> Fusi
 
 
 def _fit_familiarities(
-    fusions: Mapping[str, Fusion],
+    fusions: Mapping[str, ReliabilityFusion],
     names: list[str],
     known: Evidence,
     labels: np.ndarray,
@@ -155,12 +164,12 @@ def _fit_familiarities(
     familiarities = {}
     for modalities, fusion in fusions.items():
         which, drowned = [names.index(name) for name in fusion.streams], None
-        own = known.of_streams(which, heard="audio" in modalities)
+        evidence = known.of_streams(which, heard="audio" in modalities)
         if modalities == "audio":  # with a picture, a word may be known in any noise
             alone = Evidence.joined(noise).of_streams(which, heard=True)
             drowned = alone, fusion(alone.scores).argmax(axis=1)
-        recognised = fusion(own.scores).argmax(axis=1)
-        familiarities[modalities] = fit_familiarity(own, labels, recognised, drowned)
+        recognised = fusion(evidence.scores).argmax(axis=1)
+        familiarities[modalities] = fit_familiarity(evidence, labels, recognised, drowned)
     return familiarities
 
 
@@ -178,9 +187,75 @@ def _varied_lips(
     return [frames.like(part) for part in np.hsplit(frames.data, copies)]
 
 
+def _sources(
+    sounds: list[Frames], pictures: list[Frames], which: np.ndarray, states: np.ndarray
+) -> Sources:
+    """The chosen tokens of every copy, one copy after the other."""
+
+    def joined(copies: list[Frames]) -> Frames | None:
+        return Frames.joined([copy.select(which) for copy in copies]) if copies else None
+
+    return robust_sources(joined(sounds), joined(pictures), states.max())
+
+
+class _StreamTrainer:
+    """Trains the streams on any part of the tokens' copies. The first copies are unchanged."""
+
+    def __init__(
+        self,
+        heard: list[Frames],
+        seen: list[Frames],
+        labels: np.ndarray,
+        states: np.ndarray,
+        seed: int,
+    ) -> None:
+        self._heard, self._seen = heard, seen
+        self._labels, self._states, self._seed = labels, states, seed
+        present = {"audio": heard, "video": seen}
+        self.modalities = [name for name, copies in present.items() if copies]
+        unchanged = _sources(heard[:1], seen[:1], np.arange(len(labels)), states)
+        self._models, self._classes = _align(unchanged, labels, states)
+
+    def fit(self, which: np.ndarray) -> dict[str, Stream | NetworkStream]:
+        states, labels = self._states, self._labels[which]
+        copies = len(self._heard or self._seen)
+        varied = _sources(self._heard, self._seen, which, states)
+        targets = np.tile(self._classes.select(which).data, copies)
+        streams: dict[str, Stream | NetworkStream] = {}
+        for name in _streams_within(self.modalities):
+            recipe = RECIPES[name]
+            if recipe.kind == "clean":
+                unchanged = select(varied, np.arange(len(labels)))
+                streams[name] = fit_stream(unchanged, labels, states, lags=recipe.lags)
+            elif recipe.kind == "network":
+                seed = self._seed % 2**32
+                streams[name] = _fit_network(varied, targets, self._models, recipe.lags, seed)
+            else:
+                all_labels = np.tile(labels, copies)
+                streams[name] = _fit_discriminant(varied, all_labels, targets, states, recipe)
+        return streams
+
+
+def _streams_within(modalities: Sequence[str]) -> list[str]:
+    return [name for name in RECIPES if modalities_of(RECIPES[name].lags) <= set(modalities)]
+
+
+def _fit_fusions(
+    modalities: list[str], scores: np.ndarray, labels: np.ndarray
+) -> dict[str, ReliabilityFusion]:
+    """One for each modality alone, and one for all. `scores` are those of all streams."""
+    by_stream = dict(zip(_streams_within(modalities), scores, strict=True))
+    fusions = {}
+    for allowed in sorted({(modality,) for modality in modalities} | {tuple(modalities)}):
+        if names := _streams_within(allowed):
+            chosen = np.array([by_stream[name] for name in names])
+            fusions["+".join(allowed)] = fit_fusion(names, chosen, labels)
+    return fusions
+
+
 def fit_robust(
     spectra: Frames | None,
-    lips: Sequence[Timed] | None,
+    lips: Sequence[Timed],
     lengths: np.ndarray,
     labels: np.ndarray,
     states: np.ndarray,
@@ -196,87 +271,47 @@ def fit_robust(
     Shifted formants prepare for `new_voices`, but only blur the models of known ones.
     With `open_set`, the model also learns to tell its words from all else. No answer changes.
     """
-    rng, tokens = np.random.default_rng(seed), len(labels)
+    rng = np.random.default_rng(seed)
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
     components, seen = None, []
     if lips:
-        mirrored = [(times, images[..., ::-1]) for times, images in lips]
+        mirrored = [Timed(times, images[..., ::-1]) for times, images in lips]
         components = fit_components([*lips, *mirrored], LIP_COMPONENTS)
         seen = _varied_lips(lips, lengths.tolist(), components, copies, rng)
     heard, tuning_heard, drowned = [], [], []
     if spectra and bank is not None:
-        voices = (
-            augment.warp_spectra(spectra, rng) if new_voices else spectra for _ in range(copies - 1)
-        )
-        heard = [spectra, *(augment.add_noise(voice, bank, rng) for voice in voices)]
-        tuning_heard = [
-            spectra,
-            *(augment.add_noise(spectra, bank, rng) for _ in range(min(copies, TUNING_COPIES) - 1)),
-        ]
+        heard, tuning_heard = [spectra], [spectra]
+        for _ in range(copies - 1):
+            voice = augment.warp_spectra(spectra, rng) if new_voices else spectra
+            heard.append(augment.add_noise(voice, bank, rng))
+        for _ in range(min(copies, TUNING_COPIES) - 1):
+            tuning_heard.append(augment.add_noise(spectra, bank, rng))
         if open_set:
             drowned = [augment.add_noise(spectra, bank, rng, DROWNED) for _ in range(2)]
-    modalities = ["audio"] * bool(heard) + ["video"] * bool(seen)
-    recipes = {
-        name: own for name, own in RECIPES.items() if modalities_of(own.lags) <= set(modalities)
-    }
 
-    def sources(sounds: list[Frames], pictures: list[Frames], which: np.ndarray) -> Sources:
-        joined = [
-            Frames.joined([f.select(which) for f in own]) if own else None
-            for own in (sounds, pictures)
-        ]
-        return robust_sources(joined[0], joined[1], states.max())
-
-    everything = np.ones(tokens, bool)
-    models, classes = _align(sources(heard[:1], seen[:1], everything), labels, states)
-
-    def fit_streams(which: np.ndarray) -> dict[str, Stream | NetworkStream]:
-        varied, own = sources(heard, seen, which), labels[which]
-        targets = np.tile(classes.select(which).data, copies)
-        streams: dict[str, Stream | NetworkStream] = {}
-        for name, recipe in recipes.items():
-            if recipe.kind == "clean":
-                streams[name] = fit_stream(
-                    select(varied, np.arange(len(own))), own, states, lags=recipe.lags
-                )
-            elif recipe.kind == "network":
-                streams[name] = _fit_network(varied, targets, models, recipe.lags, seed % 2**32)
-            else:
-                streams[name] = _fit_discriminant(
-                    varied, np.tile(own, copies), targets, states, recipe
-                )
-        return streams
-
-    streams, scores, truths = fit_streams(everything), [], []
-    known: list[Evidence] = []
-    noise: list[Evidence] = []
+    trainer = _StreamTrainer(heard, seen, labels, states, seed)
+    streams = trainer.fit(np.arange(len(labels)))
+    scores, truths, known, noise = [], [], [], []
     repeats = max(len(tuning_heard), 1)
     for fold in np.unique(inner):
-        held = inner == fold
+        held, scorers = inner == fold, streams
         # A word that the other folds lack says nothing about the streams' reliability.
-        scorable = held & np.isin(labels, labels[~held])
-        scorers = fit_streams(~held) if scorable.any() else streams
-        held = scorable if scorable.any() else held
-        tuning = sources(tuning_heard, seen[:1] * repeats, held)
+        if (scorable := held & np.isin(labels, labels[~held])).any():
+            held, scorers = scorable, trainer.fit(~held)
+        tuning = _sources(tuning_heard, seen[:1] * repeats, held, states)
         scores.append(np.array([stream.score(tuning) for stream in scorers.values()]))
         truths.append(np.tile(labels[held], repeats))
         if open_set:
             known.append(evidence_of(scorers.values(), tuning, scores[-1]))
         if drowned:
-            alone = sources(drowned, seen[:1] * len(drowned), held)
-            own = np.array([stream.score(alone) for stream in scorers.values()])
-            noise.append(evidence_of(scorers.values(), alone, own))
-    by_stream, fusions = dict(zip(recipes, np.hstack(scores), strict=True)), {}
-    for allowed in sorted({(modality,) for modality in modalities} | {tuple(modalities)}):
-        if names := [
-            name for name, own in recipes.items() if modalities_of(own.lags) <= set(allowed)
-        ]:
-            fusions["+".join(allowed)] = fit_fusion(
-                names, np.array([by_stream[n] for n in names]), np.concatenate(truths)
-            )
-    if not open_set:
-        return Robust(components, streams, fusions, {})
-    evidence = Evidence.joined(known), np.concatenate(truths), noise
-    return Robust(
-        components, streams, fusions, _fit_familiarities(fusions, list(recipes), *evidence)
-    )
+            alone = _sources(drowned, seen[:1] * len(drowned), held, states)
+            noise_scores = np.array([stream.score(alone) for stream in scorers.values()])
+            noise.append(evidence_of(scorers.values(), alone, noise_scores))
+
+    truth = np.concatenate(truths)
+    fusions = _fit_fusions(trainer.modalities, np.hstack(scores), truth)
+    familiarities = {}
+    if open_set:
+        evidence = Evidence.joined(known)
+        familiarities = _fit_familiarities(fusions, list(streams), evidence, truth, noise)
+    return Robust(components, streams, fusions, familiarities)

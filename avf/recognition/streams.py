@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,12 +18,15 @@ Lags = Mapping[str, list[int]]  # per source, the frames around each moment that
 
 
 def windows(sources: Sources, lags: Lags, rows: slice) -> list[np.ndarray]:
-    windows = [sources[name].window(offsets, rows) for name, offsets in lags.items()]
-    return [window.reshape(len(window), -1) for window in windows]
+    """For each source, (rows, lags × dimensions)."""
+    stacks = [sources[name].window(offsets, rows) for name, offsets in lags.items()]
+    return [stack.reshape(len(stack), -1) for stack in stacks]
 
 
 @dataclass
 class Projection:
+    """Windows of the sources, times `matrix` (inputs, outputs), less `offset` (outputs,)."""
+
     lags: Lags
     matrix: np.ndarray
     offset: np.ndarray
@@ -36,6 +38,7 @@ class Projection:
         return frames.like(np.vstack(parts) - self.offset)
 
     def then(self, matrix: np.ndarray) -> "Projection":
+        """This projection, followed by an (outputs, new outputs) one."""
         matrix = matrix.astype(np.float32)
         return Projection(self.lags, self.matrix @ matrix, self.offset @ matrix)
 
@@ -44,10 +47,6 @@ class Projection:
 class Stream:
     projection: Projection
     models: hmm.WordModels
-
-    @classmethod
-    def restore(cls, stored: Mapping[str, Any]) -> "Stream":
-        return cls(Projection(**stored["projection"]), hmm.WordModels(**stored["models"]))
 
     def score(self, sources: Sources) -> np.ndarray:
         """Log-likelihood per frame, (tokens, words)."""
@@ -101,9 +100,8 @@ def state_counts(
 ) -> np.ndarray:
     """States in proportion to each word's phones, guessed from its typical length if unknown."""
     if phones is None:
-        typical = [
-            np.median(own if len(own := lengths[labels == w]) else lengths) for w in range(words)
-        ]
+        by_word = (lengths[labels == word] for word in range(words))
+        typical = [np.median(tokens if len(tokens) else lengths) for tokens in by_word]
         phones = np.clip(np.round(np.array(typical) / FRAMES_PER_PHONE), 1, 20).astype(int).tolist()
     # A word of one phone still has a way in and a way out.
     return per_phone * np.maximum(phones, 2)

@@ -1,7 +1,5 @@
 """Adaptive decision fusion: a small network turns two streams' reliabilities into a weight."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.optimize import minimize
 
@@ -14,46 +12,52 @@ def reliability(scores: np.ndarray) -> np.ndarray:
     return (scores.max(axis=-1, keepdims=True) - scores).sum(axis=-1) / (scores.shape[-1] - 1)
 
 
-def fuse(first: np.ndarray, second: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    return weight[:, None] * first + (1 - weight[:, None]) * second
+def _weighted(scores: np.ndarray, weight: np.ndarray | float) -> np.ndarray:
+    return weight * scores[0] + (1 - weight) * scores[1]
 
 
-def right_intervals(first: np.ndarray, second: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def right_intervals(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """(tokens, 2): the least and greatest weight that give the right word, or NaN."""
-    right = np.array([(w * first + (1 - w) * second).argmax(axis=1) == labels for w in WEIGHTS])
-    ends = np.c_[WEIGHTS[right.argmax(axis=0)], WEIGHTS[-1 - right[::-1].argmax(axis=0)]]
-    return np.where(right.T.any(axis=1, keepdims=True), ends, np.nan)
+    right = np.array([_weighted(scores, weight).argmax(axis=1) == labels for weight in WEIGHTS])
+    least, greatest = WEIGHTS[right.argmax(axis=0)], WEIGHTS[::-1][right[::-1].argmax(axis=0)]
+    return np.where(right.T.any(axis=1, keepdims=True), np.column_stack([least, greatest]), np.nan)
 
 
-def _inputs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.log(np.c_[reliability(first), reliability(second)] + 1e-3)
+def _inputs(scores: np.ndarray) -> np.ndarray:
+    return np.log(np.column_stack(list(reliability(scores))) + 1e-3)
 
 
 def _layers(parameters: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (tokens, units) hidden layer and the (tokens,) weights."""
     units = parameters[:-1].reshape(4, -1)  # two input weights, bias, output weight
     hidden = np.tanh(inputs @ units[:2] + units[2])
     return hidden, 0.5 + 0.5 * np.tanh(hidden @ units[3] + parameters[-1])
 
 
-@dataclass
-class WeightNetwork:
-    mean: np.ndarray
-    scale: np.ndarray
-    parameters: np.ndarray
+class AdaptiveWeights:
+    """Fuses (2, tokens, words) log-likelihoods with a weight γ for the first stream."""
 
-    def __call__(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """The weight γ of the first stream, per token."""
-        return _layers(self.parameters, (_inputs(first, second) - self.mean) / self.scale)[1]
+    def __init__(self, hidden_units: int = 5, seed: int = 0) -> None:
+        self._units, self._seed = hidden_units, seed
+
+    def fit(self, scores: np.ndarray, labels: np.ndarray) -> None:
+        inputs, intervals = _inputs(scores), right_intervals(scores, labels)
+        self._mean, self._scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
+        kept = np.isfinite(intervals[:, 0])
+        standardised = (inputs[kept] - self._mean) / self._scale
+        self._parameters = _fit_network(standardised, intervals[kept], self._units, self._seed)
+
+    def weights(self, scores: np.ndarray) -> np.ndarray:
+        """(tokens,): γ."""
+        return _layers(self._parameters, (_inputs(scores) - self._mean) / self._scale)[1]
+
+    def decision_function(self, scores: np.ndarray) -> np.ndarray:
+        return _weighted(scores, self.weights(scores)[:, None])
 
 
-def fit_weight_network(
-    first: np.ndarray, second: np.ndarray, labels: np.ndarray, *, units: int = 5, seed: int = 0
-) -> WeightNetwork:
-    """Minimise the distance of each token's weight from its right interval."""
-    inputs, intervals = _inputs(first, second), right_intervals(first, second, labels)
-    mean, scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
-    kept = np.isfinite(intervals[:, 0])
-    inputs, (low, high) = ((inputs - mean) / scale)[kept], intervals[kept].T
+def _fit_network(inputs: np.ndarray, intervals: np.ndarray, units: int, seed: int) -> np.ndarray:
+    """The parameters that bring each token's weight nearest to its right interval."""
+    low, high = intervals.T
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         hidden, weight = _layers(parameters, inputs)
@@ -70,4 +74,4 @@ def fit_weight_network(
     fits = [
         minimize(loss, x, jac=True, method="L-BFGS-B", options={"maxiter": 150}) for x in starts
     ]
-    return WeightNetwork(mean, scale, min(fits, key=lambda fit: fit.fun).x)
+    return min(fits, key=lambda fit: fit.fun).x

@@ -20,7 +20,12 @@ LATEX = {
     **{"*": "{*}", "−": "$-$", "≥": r"$\geq$", "–": "--", "\n": " ", "\r": " "},
     **{"κ": r"$\kappa$", "τ": r"$\tau$", "γ": r"$\gamma$", "λ": r"$\lambda$"},
 }
-NO_DATES = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+# Without dates, so that a figure is the same file each time.
+FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+}
 
 
 def data_address(kind: str, content: bytes) -> str:
@@ -29,6 +34,16 @@ def data_address(kind: str, content: bytes) -> str:
 
 def latex_text(text: object) -> str:
     return "".join(LATEX.get(character, character) for character in str(text))
+
+
+def _cell_text(cell: object) -> str:
+    if pd.isna(cell):
+        return "–"
+    return number(cell) if isinstance(cell, float) else str(cell)
+
+
+def _latex_cell(text: str, is_bold: bool) -> str:
+    return rf"\textbf{{{latex_text(text)}}}" if is_bold else latex_text(text)
 
 
 @dataclass
@@ -41,25 +56,15 @@ class Table:
     text_columns: int = 1
 
     def rows(self) -> Iterator[list[tuple[str, bool]]]:
-        best = (
-            pd.DataFrame(False, self.cells.index, self.cells.columns)
-            if self.best is None
-            else self.best
-        )
+        """Each cell's text, and whether it is bold."""
+        best = pd.DataFrame(index=self.cells.index) if self.best is None else self.best
         best = best.reindex(columns=self.cells.columns, fill_value=False)
         for cells, marks in zip(self.cells.to_numpy(object), best.to_numpy(), strict=True):
-            texts = [
-                "–" if pd.isna(c) else number(c) if isinstance(c, float) else str(c) for c in cells
-            ]
-            yield list(zip(texts, marks, strict=True))
+            yield list(zip(map(_cell_text, cells), marks, strict=True))
 
     def latex(self) -> str:
         layout = ("l" * self.text_columns).ljust(self.cells.shape[1], "r")
-        body = [
-            " & ".join(rf"\textbf{{{latex_text(t)}}}" if bold else latex_text(t) for t, bold in row)
-            + r" \\"
-            for row in self.rows()
-        ]
+        body = [" & ".join(_latex_cell(*cell) for cell in row) + r" \\" for row in self.rows()]
         head = " & ".join(map(latex_text, self.cells.columns)) + r" \\"
         lines = [rf"\begin{{tabular}}{{{layout}}}", r"\hline", head, r"\hline", *body, r"\hline"]
         return "\n".join([*lines, r"\end{tabular}", ""])
@@ -85,12 +90,9 @@ class Picture:
             warnings.filterwarnings(
                 "ignore", "Glyph .* missing|Matplotlib currently does not support"
             )
-            for kind in ("png", "pdf", "svg"):
+            for kind, options in FORMATS.items():
                 buffer = BytesIO()
-                options: dict[str, Any] = (
-                    {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
-                )
-                figure.savefig(buffer, format=kind, dpi=200, metadata=NO_DATES[kind], **options)
+                figure.savefig(buffer, format=kind, dpi=200, **options)
                 figure.set_layout_engine("none")  # the first layout serves all formats
                 files[kind] = buffer.getvalue()
         return cls(name, figure.get_suptitle(), figure.get_figwidth(), files)

@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from avf.clip import Timed
+from avf.corpus.words import Word
 from avf.report.style import Look
 
 WIDTH = 5.0
@@ -147,7 +149,7 @@ def heat_map(title: str, table: pd.DataFrame, scale: str, *, x: str = "", y: str
         shown = range(0, len(names), len(names) // 121 + 1)
         axis.set_ticks(shown, [_short(str(names[i])) for i in shown], fontsize=8)
     axes.tick_params(length=0)
-    axes.tick_params("x", labelrotation=90 * (longest * columns > 40))
+    axes.tick_params("x", labelrotation=90 if longest * columns > 40 else 0)
     axes.spines[:].set_visible(False)
     if columns <= 16 and table.size <= 300:
         for (row, column), value in np.ndenumerate(table.to_numpy(float)):
@@ -165,20 +167,15 @@ def agreement(title: str, table: pd.DataFrame, least: float) -> Figure:
     colours = ["#0072B2" if kept else "#BBBBBB" for kept in table["kept"]]
     bars = axes.barh(range(len(table)), table["kappa"].fillna(0), color=colours)
     texts = ["undefined" if np.isnan(k) else f"{k:.2f}" for k in table["kappa"]]
-    axes.bar_label(
-        bars,
-        [t + ", left out" * (not kept) for t, kept in zip(texts, table["kept"], strict=True)],
-        padding=3,
-    )
+    endings = ["" if kept else ", left out" for kept in table["kept"]]
+    axes.bar_label(bars, [text + end for text, end in zip(texts, endings, strict=True)], padding=3)
     axes.axvline(least, color="#555555", linestyle=":", zorder=0)
     axes.set_yticks(range(len(table)), [_short(name) for name in table["speaker"]])
     axes.set(xlim=(min(0, table["kappa"].fillna(0).min() * 4), 1.15), ylim=(len(table) - 0.4, -0.6))
     return figure
 
 
-def contours(
-    title: str, lines: Mapping[str, tuple[np.ndarray, np.ndarray]], words: Sequence[Any]
-) -> Figure:
+def contours(title: str, lines: Mapping[str, Timed], words: Sequence[Word]) -> Figure:
     figure = Figure((WIDTH, 1.1 + 0.95 * len(lines)), layout="constrained")
     figure.suptitle(_short(title, 60), x=0.02, ha="left", fontsize=10, weight="bold")
     panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
@@ -191,7 +188,7 @@ def contours(
     top.set_xticks(
         [(w.start + w.end) / 2 for w in words],
         [_short(w.text, 12) for w in words],
-        rotation=50 * (len(words) > 1),
+        rotation=50 if len(words) > 1 else 0,
     )
     panels[-1].set_xlabel("Time (s)")
     return figure

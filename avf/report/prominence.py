@@ -3,10 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from avf.config import DEMO, ProminenceSettings
+from avf.parts import FUSIONS
 from avf.prominence.methods import CUE_TITLES
 from avf.report import plots
+from avf.report.blocks import comparison_blocks, snr_blocks, speaker_picture
 from avf.report.page import Block, number
-from avf.report.results import Results, condition_name, span
+from avf.report.prose import counted
+from avf.report.results import Results, StudyText, condition_name, span
 from avf.report.style import grouped
 
 GROUPS = {
@@ -44,28 +48,25 @@ def _detection_table(results: Results) -> Block:
     if results.noises:
         noisy = rates[np.isfinite(rates["snr"])].groupby("method")[["auc", "eer"]].mean()
         figures["Noisy AUC"], figures["Noisy EER (%)"] = noisy["auc"], noisy["eer"]
-    best = figures.apply(lambda own: own == (own.max() if "AUC" in own.name else own.min()))
-    cells = figures.apply(
-        lambda own: (
-            own.map(lambda auc: number(auc, 3), na_action="ignore") if "AUC" in own.name else own
-        )
-    )
+    best, cells = figures == figures.min(), figures.copy()
+    for column in figures.filter(like="AUC"):
+        best[column] = figures[column] == figures[column].max()
+        cells[column] = figures[column].map(lambda auc: number(auc, 3), na_action="ignore")
     cells.insert(0, "Method", cells.index.map(results.title))
     cells.insert(3, "95% interval", [span(row) for row in clean.itertuples()])
     text = (
         "FF is feature fusion, DF decision fusion, FLDF feature-level decision fusion, and AV "
         "audio-visual."
-        + " The noisy columns are means that leave out clean speech."
-        * bool(results.noises)
     )
+    if results.noises:
+        text += " The noisy columns are means that leave out clean speech."
     return Block("Detection", text, tables=[results.table("detection", cells, best)])
 
 
 def _curves(results: Results) -> Block:
     table, pictures = results.tables["roc"], []
-    looks = {
-        name: results.looks[name] for name in next(iter(grouped(results.complete, GROUPS).values()))
-    }
+    overview = next(iter(grouped(results.complete, GROUPS).values()))
+    looks = {name: results.looks[name] for name in overview}
     for noise, snr in dict.fromkeys([("clean", np.inf), results.hardest()]):
         rows = table[(table["noise"] == noise) & (table["snr"] == snr)].dropna()
         for kind in ("ROC", "DET") if len(rows) else ():
@@ -89,21 +90,63 @@ def _features(results: Results) -> list[Block]:
     return [Block("Single features", "Chance is 50%.", [results.picture("features", figure)])]
 
 
-def prominence_blocks(results: Results) -> list[Block]:
-    speakers = Block("Each speaker", "", [results.speaker_picture()])
+def _speakers(results: Results, settings: ProminenceSettings) -> Block:
+    block = Block("Each speaker", "", [speaker_picture(results)])
     if len(kappa := results.tables["kappa"]):
-        title = (
-            "Agreement between "
-            + "simulated " * (results.settings["corpus"] == "demo")
-            + "annotators"
+        annotators = "simulated annotators" if settings.corpus == DEMO else "annotators"
+        figure = plots.agreement(f"Agreement between {annotators}", kappa, settings.min_kappa)
+        block.pictures.append(results.picture("kappa", figure))
+    return block
+
+
+def _random_splits(results: Results, settings: ProminenceSettings) -> str | None:
+    if settings.split != "utterances":
+        return None
+    unit = "words" if results.config.protocol == "published" else "utterances"
+    return (
+        f"Each speaker's {unit} were split at random {counted(settings.repeats, 'time')}, "
+        f"stratified, with {settings.test_share:.0%} for testing; scores were pooled over splits "
+        "and speakers."
+    )
+
+
+def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
+    table, sentences = settings.method_table(), []
+    is_learned = [table[name].fusion == FUSIONS["learned"] for name in results.looks]
+    if agreement := results.overview.agreement:
+        sentences.append(
+            "Labels were the annotators' majority vote, with levels from "
+            f"{agreement[0].prominent_from} up as prominent; speakers with Fleiss' κ below "
+            f"{settings.min_kappa:g} were left out."
         )
-        figure = plots.agreement(title, kappa, results.settings["min_kappa"])
-        speakers.pictures.append(results.picture("kappa", figure))
-    return [
-        *results.snr_blocks(GROUPS),
+    if not all(is_learned):
+        costs = ", ".join(f"{value:g}" for value in settings.c)
+        gammas = ", ".join(f"{value:g}" for value in settings.gamma)
+        sentences.append(
+            "Each word and its neighbours were described by functionals and DCT contours, and "
+            f"classified by RBF SVMs (C in {costs}; γ in {gammas} over the mean squared distance) "
+            "whose calibrated posteriors were fused (after Heckmann)."
+        )
+    if any(is_learned):
+        sentences.append(
+            "The learned methods scored each cue against the same word in the training part, "
+            "and fused the out-of-sample scores by logistic regression."
+        )
+    if results.noises:
+        sentences.append("Training and test had the same noise and SNR.")
+    return sentences
+
+
+def chapter(results: Results) -> StudyText:
+    settings = results.settings
+    assert isinstance(settings, ProminenceSettings)
+    blocks = [
+        *snr_blocks(results, GROUPS),
         _detection_table(results),
-        *results.comparison_blocks(),
+        *comparison_blocks(results),
         _curves(results),
         *_features(results),
-        speakers,
+        _speakers(results, settings),
     ]
+    items = counted(results.rates["words"].iloc[0], "word")
+    return StudyText(blocks, items, _random_splits(results, settings), _methods(results, settings))

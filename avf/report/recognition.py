@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from avf.config import RecognitionSettings
 from avf.report import plots
+from avf.report.blocks import comparison_blocks, snr_blocks, speaker_picture
 from avf.report.page import Block
-from avf.report.results import Results
+from avf.report.prose import counted
+from avf.report.results import Results, StudyText
 
 GROUPS = {
     "Overview": ("audio", "video", "ei", "li", "two_level", "robust"),
@@ -13,25 +16,26 @@ GROUPS = {
 }
 
 
+def _snr_cell(snr: float) -> float | None:
+    if np.isinf(snr):
+        return None
+    return snr if snr % 1 else int(snr)
+
+
 def _error_table(results: Results) -> Block:
     rates, methods = results.rates, list(results.looks)
     wide = rates.pivot(index=["noise", "snr"], columns="method", values="error")[methods]
     wide = wide.loc[list(dict.fromkeys(zip(rates["noise"], rates["snr"], strict=True)))]
-    snrs = pd.Series([snr for _, snr in wide.index], dtype=object)
     keys = pd.DataFrame({"Noise": [results.noise_title(noise) for noise, _ in wide.index]})
-    keys["SNR (dB)"] = pd.Series(
-        [None if np.isinf(s) else s if s % 1 else int(s) for s in snrs], dtype=object
-    )
+    keys["SNR (dB)"] = pd.Series([_snr_cell(snr) for _, snr in wide.index], dtype=object)
     errors = wide.reset_index(drop=True).rename(columns=results.title)
     if results.noises:
-        keys.loc[len(keys)], errors.loc[len(errors)] = ["Mean", None], errors.mean(skipna=False)
+        keys.loc[len(keys)] = ["Mean", None]
+        errors.loc[len(errors)] = errors.mean(skipna=False)
     best = errors.eq(errors.min(axis=1), axis=0) & (len(methods) > 1)
     table = results.table("errors", pd.concat([keys, errors], axis=1), best)
-    return Block(
-        "Error rates",
-        "In percent." + " Each row's lowest is in bold." * (len(methods) > 1),
-        tables=[table],
-    )
+    text = "In percent. Each row's lowest is in bold." if len(methods) > 1 else "In percent."
+    return Block("Error rates", text, tables=[table])
 
 
 def _tuning(results: Results) -> list[Block]:
@@ -63,7 +67,7 @@ def _tuning(results: Results) -> list[Block]:
 
 
 def _confusions(results: Results) -> Block:
-    table, words, pictures = results.tables["confusions"], results.facts["vocabulary"], []
+    table, words, pictures = results.tables["confusions"], results.overview.vocabulary, []
     shown = [
         results.best,
         *(name for name in ("two_level", "audio", "video") if name in results.looks),
@@ -81,12 +85,54 @@ def _confusions(results: Results) -> Block:
     return Block("Confusions", text, pictures)
 
 
-def recognition_blocks(results: Results) -> list[Block]:
-    return [
-        *results.snr_blocks(GROUPS),
+def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
+    methods = set(results.looks)
+    papers = methods - {"robust", *settings.features}
+    table, sentences = settings.method_table(), []
+    sees = any("video" in table[name].needs for name in methods)
+    if papers - {"video"}:
+        sentences.append(
+            f"Acoustic features were {settings.cepstra} MFCCs and their deltas (25 ms every 10 ms, "
+            "mean subtracted)."
+        )
+    if papers - {"audio"} and sees:
+        sentences.append(
+            f"Visual features were {settings.lip_components} principal components of the lip image "
+            "and their deltas, interpolated to 100 Hz."
+        )
+    if methods - {"robust"}:
+        sentences.append(
+            "Words were modelled by left-to-right HMMs with "
+            f"{counted(settings.mixtures, 'diagonal Gaussian')} a state, trained on clean speech."
+        )
+    if methods & {"cca_window", "two_level"}:
+        taus = ", ".join(map(str, settings.tau))
+        taus = f"chosen from {taus}" if len(settings.tau) > 1 else f"= {taus}"
+        sentences.append(f"Windowed CCA (τ {taus} frames) was followed by MLLT.")
+    if methods & {"li", "two_level"}:
+        sentences.append(
+            "Decision fusion weighted two streams per token with a network trained on clean "
+            "speech and white noise at 20, 10 and 0 dB (after Lee and Ebrahimi)."
+        )
+    if "robust" in methods:
+        sentences.append(
+            "The robust method fused GMM and neural-network streams by their reliabilities; it "
+            "was trained with made-up variation of the training tokens and never heard the test "
+            "noises."
+        )
+    return sentences
+
+
+def chapter(results: Results) -> StudyText:
+    assert isinstance(results.settings, RecognitionSettings)
+    blocks = [
+        *snr_blocks(results, GROUPS),
         _error_table(results),
-        *results.comparison_blocks(),
+        *comparison_blocks(results),
         *_tuning(results),
         _confusions(results),
-        Block("Errors per speaker", "", [results.speaker_picture()]),
+        Block("Errors per speaker", "", [speaker_picture(results)]),
     ]
+    tokens = counted(results.rates["tokens"].iloc[0], "token")
+    items = f"{tokens} of {len(results.overview.vocabulary)} words"
+    return StudyText(blocks, items, None, _methods(results, results.settings))

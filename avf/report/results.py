@@ -1,16 +1,22 @@
-"""One study's results as the report sees them, and the parts that both studies' chapters share."""
+"""One study's results as the report sees them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from avf.config import DEMO, Config, StudySettings
+from avf.corpus.listings import Overview
+from avf.corpus.survey import Survey
 from avf.report import plots
 from avf.report.page import Block, Picture, Table, number
-from avf.report.style import LINES_PER_FIGURE, Look, grouped, looks_of
+from avf.report.style import Look, looks_of
+from avf.studies import Study
 
 
 def condition_name(noise: str, snr: float) -> str:
@@ -24,43 +30,49 @@ def span(row: Any, digits: int = 1) -> str:
     )
 
 
-def verdict(row: Any) -> str:
-    return "yes" if row.ci_low > 0 or row.ci_high < 0 else "no"
+@dataclass
+class StudyText:
+    """What a study tells of itself: its chapter's blocks, and its part of the methods paragraph."""
+
+    blocks: list[Block]
+    items: str  # such as "600 tokens of 10 words"
+    splits: str | None  # a sentence, where they are no folds
+    methods: list[str]  # sentences
 
 
 @dataclass
 class Results:
-    """`config` is the whole run's; `facts` is what the planner tells of the corpus."""
-
-    name: str
+    study: Study
+    config: Config
     tables: Mapping[str, pd.DataFrame]
-    facts: Mapping[str, Any]
-    config: Mapping[str, Any]
-    band: float | None  # in Hz, if a method hears the sound
+    overview: Overview
+    survey: Survey
 
     @property
-    def settings(self) -> Mapping[str, Any]:
-        return self.config[self.name]
+    def settings(self) -> StudySettings:
+        return self.config.studies[self.study.name]
 
     @property
     def rates(self) -> pd.DataFrame:
-        return self.tables["error_rates" if self.name == "recognition" else "detection"]
+        return self.tables[self.study.metric.table]
 
     @property
     def value(self) -> str:
-        return "error" if self.name == "recognition" else "eer"
+        """The column of `rates` by which methods are ranked."""
+        return self.study.metric.column
 
     @property
     def measure(self) -> str:
-        return "error" if self.name == "recognition" else "EER"
+        return self.study.metric.name
 
     @property
     def label(self) -> str:
-        return "Word error (%)" if self.name == "recognition" else "Equal error rate (%)"
+        return self.study.metric.axis
 
     @cached_property
     def looks(self) -> dict[str, Look]:
-        return looks_of(self.facts["titles"])
+        methods = self.settings.method_table()
+        return looks_of({name: methods[name].title for name in self.rates["method"].unique()})
 
     @property
     def ranked(self) -> pd.DataFrame:
@@ -93,16 +105,16 @@ class Results:
 
     @property
     def synthetic(self) -> bool:
-        return self.settings["corpus"] == "demo" or self.settings["synthetic"]
+        return self.settings.corpus == DEMO or self.settings.synthetic
 
     @property
     def stand_ins(self) -> list[str]:
         """The built-in noises that imitate a recording."""
-        built_in = {noise["name"] for noise in self.settings["noises"] if not noise["file"]}
+        built_in = {noise.name for noise in self.settings.noises if not noise.file}
         return [name for name in self.noises if name in built_in - {"white", "pink"}]
 
     def noise_title(self, noise: str) -> str:
-        return noise + " (synthetic)" * (noise in self.stand_ins)
+        return f"{noise} (synthetic)" if noise in self.stand_ins else noise
 
     def title(self, method: str) -> str:
         return self.looks[method].title
@@ -112,18 +124,17 @@ class Results:
         means = rates.groupby(["noise", "snr"], sort=False)[self.value].mean()
         return (means.iloc[1:] if len(means) > 1 else means).fillna(0).idxmax()
 
-    def picture(self, name: str, figure: Any) -> Picture:
+    def picture(self, name: str, figure: Figure) -> Picture:
         if self.synthetic:  # on the figure itself, which may travel alone
-            figure.get_layout_engine().set(
-                rect=(0, (margin := 0.14 / figure.get_figheight()), 1, 1 - margin)
-            )
+            margin = 0.14 / figure.get_figheight()
+            figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - margin)))
             figure.text(0.99, margin / 3, "synthetic data", ha="right", fontsize=7, color="#777777")
-        return Picture.of(f"{self.name} {name}", figure)
+        return Picture.of(f"{self.study.name} {name}", figure)
 
     def table(
         self, name: str, cells: pd.DataFrame, best: pd.DataFrame | None = None, text: int = 1
     ) -> Table:
-        return Table(f"{self.name} {name}", cells, best, text)
+        return Table(f"{self.study.name} {name}", cells, best, text)
 
     def headline(self) -> Picture:
         over = f"Mean over {self.conditions} conditions" if self.noises else "Clean speech"
@@ -132,115 +143,8 @@ class Results:
         )
         return self.picture("ranking", figure)
 
-    def snr_blocks(self, groups: Mapping[str, Sequence[str]]) -> list[Block]:
-        """The first group in the open; with several noises the others are folded away."""
-        blocks: list[Block] = []
-        first, members = next(iter(groups.items()))
-        shown = [name for name in members if name in self.complete and name != self.best]
-        overview = {*shown[: LINES_PER_FIGURE - 1], self.best}
-        groups = {**groups, first: [name for name in self.looks if name in overview]}
-        for group, methods in grouped(self.complete, groups).items() if self.noises else ():
-            pictures = []
-            for noise in self.noises:
-                rows = self.rates[self.rates["noise"].isin([noise, "clean"])]
-                looks = {name: self.looks[name] for name in methods}
-                title = f"{group}: {self.noise_title(noise)}"
-                figure = plots.against_snr(title, rows, self.value, self.label, looks)
-                top = self.rates.loc[self.rates["method"].isin(methods), "ci_high"].max()
-                figure.axes[0].set_ylim(0, max(1, 1.03 * top))  # one scale for all noises
-                pictures.append(self.picture(f"snr {group} {noise}", figure))
-            if not blocks:
-                heading = f"{self.measure[0].upper()}{self.measure[1:]} against SNR"
-                blocks.append(Block(heading, "Lower is better. Bars are 95% intervals.", pictures))
-            elif len(self.noises) == 1:
-                blocks[0].pictures += pictures
-            else:
-                blocks.append(Block(f"{group} against SNR", "", pictures, folded=True))
-        return blocks
-
     def reduction(self, method: str, baseline: str) -> Any:
+        """Their row of the comparisons."""
         table = self.tables["comparisons"]
-        return next(
-            table[(table["method"] == method) & (table["baseline"] == baseline)].itertuples()
-        )
-
-    def _clean_only_block(self) -> Block:
-        clean = self.rates[np.isinf(self.rates["snr"])].set_index("method")[self.value]
-        baseline, rows = clean[self.complete].idxmin(), []
-        for method in self.clean_only:
-            row = self.reduction(method, baseline)
-            rows.append((self.title(method), clean[method], row.reduction, span(row), verdict(row)))
-        columns = ["Method", self.label, "Reduction (%)", "95% interval", "Clear"]
-        text = (
-            "These methods use stored features, which cannot hear the noise, so they have no "
-            f"mean and no rank. Each is set against {self.title(baseline)}, the best of the others "
-            f"on clean speech ({number(clean[baseline])}%)."
-        )
-        table = self.table("clean only", pd.DataFrame(rows, columns=columns))
-        return Block("Tested on clean speech only", text, tables=[table])
-
-    def comparison_blocks(self) -> list[Block]:
-        blocks, rows = [], []
-        for baseline, mean in self.ranked[["method", "mean"]].to_numpy()[1:]:
-            row = self.reduction(self.best, baseline)
-            rows.append(
-                (
-                    self.title(baseline),
-                    mean,
-                    row.reduction,
-                    span(row),
-                    verdict(row),
-                )
-            )
-        if rows:
-            columns = [
-                "Against",
-                f"Its mean {self.measure} (%)",
-                "Reduction (%)",
-                "95% interval",
-                "Clear",
-            ]
-            text = (
-                f"By how much {self.title(self.best)} lowers each other method's mean "
-                f"{self.measure}, on "
-                "the same items and noise. A difference is clear if its interval leaves out "
-                "zero; there "
-                "is no correction for making many comparisons. comparisons.csv has every pair."
-            )
-            blocks.append(
-                Block(
-                    "Paired comparisons",
-                    text,
-                    tables=[self.table("comparisons", pd.DataFrame(rows, columns=columns))],
-                )
-            )
-        if self.clean_only:
-            blocks.append(self._clean_only_block())
-        if len(gains := self.tables["snr_gain"]):
-            cells = [
-                "none" if np.isnan(gain) else ("≥ " if bound else "") + number(gain)
-                for gain, bound in zip(gains["gain_db"], gains["at_least"], strict=True)
-            ]
-            wide = gains.assign(cell=cells).pivot(index="method", columns="noise", values="cell")
-            wide = wide.loc[[name for name in self.looks if name in wide.index]].rename(
-                columns="{} (dB)".format
-            )
-            wide.insert(0, "Method", wide.index.map(self.title))
-            text = (
-                f"How much more SNR {self.title(gains['baseline'].iloc[0])} needs to match each "
-                "method "
-                f"at {number(gains['snr'].iloc[0], 0)} dB. ≥ means that it does not within the "
-                "SNRs tested."
-            )
-            blocks.append(
-                Block("Gain in SNR over audio alone", text, tables=[self.table("snr gain", wide)])
-            )
-        return blocks
-
-    def speaker_picture(self) -> Picture:
-        means = self.tables["speakers"].groupby(["speaker", "method"])[self.value].mean().unstack()
-        table = means[self.complete].rename(columns=self.title)
-        table = table.T if len(table) <= 8 and len(table) < len(self.complete) else table
-        return self.picture(
-            "speakers", plots.heat_map("Each speaker, mean over conditions", table, self.label)
-        )
+        rows = table[(table["method"] == method) & (table["baseline"] == baseline)]
+        return next(rows.itertuples())

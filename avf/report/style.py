@@ -56,8 +56,8 @@ class Look(NamedTuple):
 
 
 def looks_of(titles: Mapping[str, str]) -> dict[str, Look]:
-    own = [name for name in titles if name not in LOOKS]
-    spare = {name: SPARE_LOOKS[i % len(SPARE_LOOKS)] for i, name in enumerate(own)}
+    unstyled = [name for name in titles if name not in LOOKS]
+    spare = {name: SPARE_LOOKS[i % len(SPARE_LOOKS)] for i, name in enumerate(unstyled)}
     return {name: Look(title, *(LOOKS | spare)[name]) for name, title in titles.items()}
 
 

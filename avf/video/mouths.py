@@ -1,11 +1,11 @@
 """One utterance's frames in, its mouth track out, under any framing."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import cv2
 import numpy as np
 
+from avf.clip import MouthTrack
 from avf.errors import ClipError
 from avf.video import MAX_DCT_SIZE
 from avf.video.corners import track_corners
@@ -15,20 +15,6 @@ from avf.video.tracking import track_face, track_from_landmarks
 
 LIP_SIDE = 32
 BLOCK_BYTES = 300e6  # frames held at once
-
-
-@dataclass
-class MouthTrack:
-    """Per frame: time, small lip image, the mouth's lowest DCT coefficients, nose x and y.
-
-    Frames where `match` is 0 had no face, and are bridged from their neighbours.
-    """
-
-    times: np.ndarray
-    lips: np.ndarray
-    dct: np.ndarray
-    nose: np.ndarray
-    match: np.ndarray
 
 
 @cache
@@ -75,6 +61,7 @@ class MouthTracker:
         self._regions: list[Regions] = []
 
     def add(self, time: float, frame: np.ndarray) -> None:
+        """`frame` is a grey image, at `time` seconds from the utterance's start."""
         # Given landmarks anchor the whole utterance, so it cannot be split.
         if len(self._block) * frame.size > BLOCK_BYTES and self._landmarks is None:
             try:

@@ -31,6 +31,7 @@ class Regions:
 
 
 def cut_square(frame: np.ndarray, centre: complex, across: complex) -> np.ndarray:
+    """A `MOUTH_SIDE` square image; `centre` and `across` are as in `Regions`."""
     step = across / MOUTH_SIDE
     corner = centre - step * (1 + 1j) * (MOUTH_SIDE - 1) / 2
     matrix = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])

@@ -40,6 +40,7 @@ class _Nose:
         return cv2.getRectSubPix(frame, (2 * half + 1,) * 2, (centre.real, centre.imag))
 
     def find(self, frame: np.ndarray, near: complex, reach: int) -> tuple[complex, float]:
+        """The best place within `reach` pixels, and its correlation; 0 at the edge."""
         near = complex(round(near.real), round(near.imag))
         window = self._patch(frame, near, self.half + reach)
         match = cv2.matchTemplate(window, self.template, cv2.TM_CCOEFF_NORMED)

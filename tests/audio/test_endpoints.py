@@ -59,7 +59,7 @@ def test_silence_is_trimmed_and_a_tight_clip_is_kept():
 def test_digital_silence_is_no_part_of_a_token(tmp_path, before):
     sound = sound_of(write_media(tmp_path / "a.wav", np.r_[before, WORD, np.zeros(8000)]))
     for name in ("token", "recorded"):
-        assert sound[name] == pytest.approx((0.5, 0.5 + LENGTH), abs=0.011)
+        assert getattr(sound, name) == pytest.approx((0.5, 0.5 + LENGTH), abs=0.011)
 
 
 @pytest.mark.parametrize("pause", [0.05, 0.3, 1.0])
@@ -78,7 +78,7 @@ def test_a_held_sound_in_a_tight_clip_is_no_background(tmp_path):
     vowel = np.tile(WORD[1600:2400], 9) * np.r_[np.ones(1200), np.full(6000, 0.25)]
     assert span(vowel) == (0, 0.45)
     phrase = np.r_[np.zeros(4800), vowel, np.zeros(6400), vowel / 2, np.zeros(4800)]
-    token = sound_of(write_media(tmp_path / "a.wav", phrase))["token"]
+    token = sound_of(write_media(tmp_path / "a.wav", phrase)).token
     assert token == pytest.approx((0.3, 1.6), abs=0.03)
 
 
@@ -102,8 +102,8 @@ def test_a_prompt_changes_neither_the_span_nor_the_level(tmp_path, name):
         )
         for gain in (1, 0)
     )
-    assert prompted["speech"] == pytest.approx(plain["speech"], abs=0.03)
-    assert prompted["level"] == pytest.approx(plain["level"], abs=0.1)
+    assert prompted.speech == pytest.approx(plain.speech, abs=0.03)
+    assert prompted.level == pytest.approx(plain.level, abs=0.1)
 
 
 def test_a_beep_right_before_the_word_and_a_beep_alone():

@@ -7,6 +7,7 @@ from scipy.interpolate import PchipInterpolator
 from avf.audio import prosody
 from avf.audio.mfcc import cepstra, log_mel, mel_bank
 from avf.audio.pitch import pitch_range, track_pitch
+from avf.clip import Clip
 from avf.corpus.media import read_all_sound
 from tests.support import spoken, tone
 
@@ -64,9 +65,8 @@ def test_spectral_emphasis_of_two_harmonics():
 
 
 def test_f0_is_in_semitones_and_gaps_do_not_overshoot():
-    assert prosody.contours(voice(np.full(8000, 200)), (60, 600))[0]["f0"][5:-5] == pytest.approx(
-        12, abs=0.05
-    )
+    frames = prosody.prosody_frames(Clip(voice(np.full(8000, 200))), limits=(60, 600))
+    assert frames.values[5:-5, prosody.CONTOURS.index("f0")] == pytest.approx(12, abs=0.05)
     filled = prosody.fill_unvoiced(np.r_[np.nan, 100, 140, [np.nan] * 50, 141, 100, np.nan], 0)
     assert 100 <= filled.min() <= filled.max() <= 141
 
@@ -81,10 +81,10 @@ def test_gaps_are_filled_as_by_scipys_pchip():
 
 
 def test_a_sound_with_no_voiced_frame_gives_finite_contours():
-    curves, bands = prosody.contours(np.random.default_rng(0).normal(size=640), (60, 600))
-    assert all(
-        np.isfinite(values).all() and len(values) == 4 for values in (*curves.values(), bands)
-    )
+    hiss = Clip(np.random.default_rng(0).normal(size=640))
+    values = prosody.prosody_frames(hiss, limits=(60, 600)).values
+    assert values.shape == (4, 13)
+    assert np.isfinite(values).all()
 
 
 def test_cepstra_are_a_dct_of_gain_free_log_spectra():

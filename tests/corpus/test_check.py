@@ -5,12 +5,13 @@ import shutil
 import numpy as np
 import pytest
 
+from avf.corpus import rows as row_checks
 from avf.corpus.alignments import read_alignment
 from avf.corpus.importers import import_files, import_grid
 from avf.corpus.manifest import read_manifest
+from avf.corpus.mix_ups import misfiled_alignments
 from avf.corpus.textgrids import textgrid_text
 from avf.errors import AvfError
-from avf.planning import clips
 from tests.support import (
     avf,
     checked,
@@ -81,7 +82,7 @@ def test_times_and_lengths_that_do_not_fit_are_named(folder, monkeypatch):
     )
     assert_named(checked(folder, rows, "prominence").problems, *causes)
     for limit, message in (("MAX_SECONDS", "the limits are"), ("MAX_SIDE", "over the limit")):
-        monkeypatch.setattr(clips, limit, 1)
+        monkeypatch.setattr(row_checks, limit, 1)
         assert_named(checked(folder, rows[5:], "prominence").problems, message)
 
 
@@ -89,8 +90,8 @@ def test_audio_offset_puts_separate_sound_on_the_videos_clock(folder):
     rows = read_rows(folder / "words.csv")
     write_media(folder / "late.wav", spoken()[0][3200:])
     rows[0] |= {"audio": "late.wav", "audio_offset": 0.2, "start": 0.1, "end": 0.9}
-    clip = next(clip for clip in checked(folder, rows).clips if clip.row.audio)
-    assert clip.for_sound()["span"] == pytest.approx([-0.1, 0.7])
+    clip = next(clip for clip in checked(folder, rows).used if clip.row.audio)
+    assert [clip.sound.start, clip.sound.end] == pytest.approx([-0.1, 0.7])
 
 
 def test_words_outside_the_audio_shared_sound_and_anothers_tier_are_named(folder):
@@ -207,7 +208,7 @@ def test_import_grid_matches_alignments_by_file_names(tmp_path):
                 (tmp_path / path).touch()
     rows, notes = import_grid(tmp_path)
     listed = read_manifest(write_rows(tmp_path / "m.csv", rows)).rows
-    assert [certain for _, certain in clips.misfiled_alignments(listed)] == [False, False]
+    assert [certain for _, certain in misfiled_alignments(listed)] == [False, False]
     assert [row["alignment"].parent.name for row in rows] == ["s2"] * 3 + ["s1"] * 3
     assert (rows[1]["transcript"], len(notes), "audio" in rows[0]) == (
         "lay white in z nine soon",

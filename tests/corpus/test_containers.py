@@ -81,7 +81,7 @@ def test_the_default_sound_track_is_used_unless_another_is_picked(source, tmp_pa
     tracks = "-f lavfi -i sine=d=2 -map 0:v -map 1:a -map 0:a -disposition:a:0 0"
     path = ffmpeg(source, f"{tracks} -disposition:a:1 default {X264}", tmp_path / "a.mp4")
     assert_plays_as_the_source(path)
-    assert [sound_of(path, track=number)["kind"] for number in (1, 2)] == ["tones", "voiced"]
+    assert [sound_of(path, track=number).kind for number in (1, 2)] == ["tones", "voiced"]
 
 
 def test_an_undecodable_extra_track_does_no_harm(source, tmp_path):
@@ -124,4 +124,4 @@ def test_files_written_to_a_pipe_are_whole(source, tmp_path, options):
 def test_opposite_channels_give_the_speech_at_its_level(tmp_path, gain):
     stereo = sound_of(write_media(tmp_path / "a.wav", [SAMPLES, gain * SAMPLES]))
     mono = sound_of(write_media(tmp_path / "b.wav", SAMPLES))
-    assert stereo["level"] == pytest.approx(mono["level"], abs=0.01)
+    assert stereo.level == pytest.approx(mono.level, abs=0.01)

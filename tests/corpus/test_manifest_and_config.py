@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from avf.config import Config, Prominence, Recognition
+from avf.config import Config, ProminenceSettings, RecognitionSettings
 from avf.config_file import ConfigFile
 from avf.corpus import manifest
 from avf.corpus.manifest import read_manifest
@@ -167,7 +167,7 @@ def test_every_setting_is_in_the_demo_config_and_the_manual():
         text = (ROOT / path).read_text(encoding="utf-8")
         assert [
             key
-            for own in (Config, Recognition, Prominence)
+            for own in (Config, RecognitionSettings, ProminenceSettings)
             for key in own.model_fields
             if key not in text
         ] == []

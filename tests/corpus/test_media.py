@@ -8,12 +8,15 @@ import pytest
 from avf.audio.levels import speech_level, without_rumble
 from avf.audio.mfcc import log_mel, mel_bank
 from avf.corpus import media
+from avf.corpus.decoded import Fault
+from avf.corpus.listings import PictureSpan
 from avf.corpus.media import read_all_sound, read_frames, read_sound
+from avf.corpus.pictures import track_mouths
 from avf.corpus.probing import probe
+from avf.corpus.sources import Source
 from avf.errors import ClipError
 from avf.frames import Frames
-from avf.recognition.sources import audio_features
-from avf.steps.track import track
+from avf.recognition.features import audio_features
 from tests.support import sound_of, spoken, tone, write_media
 
 SAMPLES, FRAMES, _, (WORD,) = spoken(("manisu",))
@@ -38,11 +41,9 @@ def test_any_audio_gives_the_same_level_and_comparable_features(
 ):
     path = write_media(tmp_path / name, samples, rate=rate, codec=codec)
     sound = sound_of(path)
-    decoded, original = sound["samples"], without_rumble(SAMPLES)
+    decoded, original = sound.samples, without_rumble(SAMPLES)
     # The MP3 encoder itself turns the level down by 5%.
-    assert sound["level"] == pytest.approx(
-        speech_level(SAMPLES), abs=0.5 if name == "a.mp3" else 0.15
-    )
+    assert sound.level == pytest.approx(speech_level(SAMPLES), abs=0.5 if name == "a.mp3" else 0.15)
     word, bank = slice(round(WORD.start * 16_000), round(WORD.end * 16_000)), mel_bank(4000)
     ours, clean = (
         audio_features(Frames.of([log_mel(own[word], bank)])).data.ravel()
@@ -54,8 +55,8 @@ def test_any_audio_gives_the_same_level_and_comparable_features(
 def test_a_channel_can_be_chosen_and_silence_is_named(tmp_path):
     path = write_media(tmp_path / "a.wav", [SAMPLES, 0 * SAMPLES])
     sounds = {channel: sound_of(path, channel) for channel in (None, 1, 2)}
-    assert sounds[1]["level"] - sounds[None]["level"] == pytest.approx(6.02, abs=0.05)
-    assert sounds[2] == {"fault": "the sound of a.wav is silent"}
+    assert sounds[1].level - sounds[None].level == pytest.approx(6.02, abs=0.05)
+    assert sounds[2] == Fault("the sound of a.wav is silent")
 
 
 @pytest.mark.parametrize(
@@ -114,15 +115,8 @@ def test_a_guessed_length_is_not_trusted_and_a_lost_file_is_no_clip_fault(tmp_pa
 
 
 def test_damage_counts_within_a_rows_own_span(data):
-    common = {
-        "file": str(data / "grid-originals/s4/bbaf2a.mpg"),
-        "landmarks": None,
-        "landmark_time": 0,
-    }
-    assert (
-        "corrupt"
-        in dict(track([common | {"id": "a", "span": [0, 2.9]}], "cropped", None))["a"]["fault"]
-    )
+    span = PictureSpan("a", Source(str(data / "grid-originals/s4/bbaf2a.mpg")), 0, 2.9)
+    assert "corrupt" in dict(track_mouths([span], "cropped", None))["a"].reason
 
 
 def test_tags_in_a_legacy_encoding_do_not_matter(tmp_path):
@@ -160,13 +154,10 @@ def test_rows_of_one_video_share_one_decoding(tmp_path, monkeypatch):
     opened, original = [], media.av.open
     monkeypatch.setattr(media.av, "open", lambda *a, **k: opened.append(a) or original(*a, **k))
     spans = {"late": [3, 4], "early": [0.4, 1], "overlapping": [0.8, 2]}
-    clips = [
-        {"id": name, "file": path, "span": span, "landmarks": None, "landmark_time": 0}
-        for name, span in spans.items()
-    ]
-    tracks = dict(track(clips, "cropped", None))
+    clips = [PictureSpan(name, Source(path), *span) for name, span in spans.items()]
+    tracks = {name: picture.track for name, picture in track_mouths(clips, "cropped", None)}
     assert len(opened) == 1
-    assert [(len(tracks[name]["times"]), tracks[name]["lips"][0, 0, 0]) for name in spans] == [
+    assert [(len(tracks[name].times), tracks[name].lips[0, 0, 0]) for name in spans] == [
         (25, 170),
         (15, 40),
         (30, 60),

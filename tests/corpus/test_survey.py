@@ -153,7 +153,7 @@ def test_two_unicode_spellings_are_one_speaker(folder):
         row | {"speaker": forms[n % 2]} for n, row in enumerate(read_rows(folder / "words.csv"))
     ]
     corpus = checked(folder, rows, split="utterances", speakers=forms[1])
-    assert [clip.row.speaker for clip in corpus.clips] == [forms[0]] * 24
+    assert [clip.row.speaker for clip in corpus.used] == [forms[0]] * 24
 
 
 def test_a_lone_quote_between_tabs_is_text(tmp_path):

@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from avf.evaluation.intervals import snr_gain
 from avf.evaluation.metrics import area_under, equal_error_rate, roc, weighted_eers
-from avf.evaluation.splits import deal, hold_out, linked_units
+from avf.evaluation.splits import deal_folds, hold_out, linked_units
 
 
 @pytest.mark.parametrize(
@@ -39,8 +39,8 @@ def test_auc_agrees_with_scikit_learn_and_weights_equal_leaving_out(seed):
 def test_folds_keep_units_whole_balanced_and_free_of_row_order(seed, folds):
     rng = np.random.default_rng(seed)
     units = rng.integers(30, size=100).astype(str)
-    fold, order = deal(list(units), [0] * 100, folds, seed), rng.permutation(100)
-    assert (deal(list(units[order]), [0] * 100, folds, seed) == fold[order]).all()
+    fold, order = deal_folds(list(units), [0] * 100, folds, seed), rng.permutation(100)
+    assert (deal_folds(list(units[order]), [0] * 100, folds, seed) == fold[order]).all()
     sizes = [len(set(units[fold == k])) for k in range(folds)]
     assert sum(sizes) == len(set(units))
     assert max(sizes) - min(sizes) <= 1

@@ -7,11 +7,14 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
+from avf.clip import Timed
 from avf.evaluation.metrics import equal_error_rate, roc
+from avf.fusion import product
 from avf.logistic import sigmoid
+from avf.parts import FUSIONS
 from avf.prominence import TEST, fusion, learned
 from avf.prominence.functionals import describe, durations, scale_to_range, with_context
-from avf.prominence.methods import METHODS
+from avf.prominence.methods import METHODS, method
 from avf.prominence.solver import decision_path
 from avf.prominence.svm import classify, squared_distances
 
@@ -77,31 +80,47 @@ def test_constant_features_give_the_prior():
     assert sigmoid(scores) == pytest.approx(labels[SPLIT != TEST].mean(), abs=0.02)
 
 
+def fused(chances, prior, rule=product):
+    scores = fusion.evidence_and_prior(logit(chances)[:, None], logit(prior))
+    return rule(fusion.two_classes(scores))[0, 1]
+
+
 def test_fusion_formulas_by_arithmetic():
     # 0.8 × 0.6 / 0.2 = 2.4 against 0.2 × 0.4 / 0.8 = 0.1
-    assert sigmoid(fusion.product([logit(0.8), logit(0.6)], logit(0.2))) == pytest.approx(2.4 / 2.5)
-    assert sigmoid(fusion.product([logit(0.2)] * 5, logit(0.2))) == pytest.approx(0.2)
+    assert sigmoid(fused([0.8, 0.6], 0.2)) == pytest.approx(2.4 / 2.5)
+    assert sigmoid(fused([0.2] * 5, 0.2)) == pytest.approx(0.2)
     # The odds are 16^¼ × 6^¾ × ¼.
-    audio, video = (fusion.evidence([logit(chance)], logit(0.2)) for chance in (0.8, 0.6))
-    assert np.exp(fusion.weighted(audio, video, logit(0.2), 0.25)) == pytest.approx(2 * 6**0.75 / 4)
+    weighted = fusion.WeightedProduct(["audio", "video"], 0.25).decision_function
+    assert np.exp(fused([0.8, 0.6], 0.2, weighted)) == pytest.approx(2 * 6**0.75 / 4)
 
 
 def test_lambda_goes_to_the_informative_modality():
     rng, labels = np.random.default_rng(0), np.arange(2000) % 2 == 0
-    good, bad = labels + rng.normal(0, 0.5, 2000), rng.normal(0, 3, 2000)
-    assert fusion.best_weight(good, bad, np.zeros(2000), labels) >= 0.9
-    assert fusion.best_weight(bad, good, np.zeros(2000), labels) <= 0.1
+    scores = np.array([labels + rng.normal(0, 0.5, 2000), rng.normal(0, 3, 2000)])
+    for modalities, expected in ((["audio", "video"], 1), (["video", "audio"], 0)):
+        rule = fusion.WeightedProduct(modalities)
+        rule.fit(fusion.two_classes(scores), labels)
+        assert rule.weight == pytest.approx(expected, abs=0.1001)
+
+
+def test_an_unknown_fusion_is_no_product():
+    with pytest.raises(KeyError, match="sum"):
+        method("Summed", "f0", "loudness", fusion="sum")
 
 
 def test_the_table_has_the_papers_14_methods():
-    assert sum(method.rule != "learned" for method in METHODS.values()) == 14
-    assert [len(METHODS[f"av_fldf{end}"].sets) for end in ("", "_full", "_extended")] == [7, 10, 12]
+    assert sum(each.fusion != FUSIONS["learned"] for each in METHODS.values()) == 14
+    assert [len(METHODS[f"av_fldf{end}"].streams) for end in ("", "_full", "_extended")] == [
+        7,
+        10,
+        12,
+    ]
 
 
 def test_functionals_of_a_ramp_and_of_a_word_shorter_than_the_contour():
     times = np.arange(300) / 100
     table = describe(
-        times, 100 * times[:, None], np.array([[1, 1.98], [1.98, 2]]), rate=100, contour=10
+        Timed(times, 100 * times[:, None]), np.array([[1, 1.98], [1.98, 2]]), rate=100, contour=10
     )
     assert table[0, :5, 0] == pytest.approx([-1, 48, -50, 98, 98**2 / 12], rel=0.03, abs=0.6)
     assert table[0, 5:15, 0] == pytest.approx([1, 1, 1, 0, 0, 0, 0, 0, 0, 0], abs=1e-3)
@@ -128,13 +147,13 @@ def test_learned_scores_allow_for_the_word_with_any_number_prominent(share):
     ).astype("f4")
     split, keys = np.arange(1200) // 6 % 4 - 1, word.astype(str)
     inputs = learned.beside_others(
-        learned.out_of_sample(features, keys, labels, split)[:, None], np.arange(1200) % 6
+        learned.out_of_sample(features, keys, labels, split)[None], np.arange(1200) % 6
     )
     test = split == TEST
-    scores = learned.fit_stack(inputs[~test], labels[~test])(inputs[test])
+    scores = learned.fit_stack(inputs[:, ~test], labels[~test])(inputs[:, test])
     assert equal_error_rate(*roc(scores, labels[test])) < 0.12
     scorer = learned.fit_scorer(features, keys, labels)
     assert np.isfinite(scorer(features[:2], np.array(["unseen", "0"]))).all()
-    assert learned.beside_others(np.array([[1.0], [2], [6], [4]]), np.array([0, 1, 2, 0]))[
-        :, 1
+    assert learned.beside_others(np.array([[1.0, 2, 6, 4]]), np.array([0, 1, 2, 0]))[
+        1
     ].tolist() == [4, 3.5, 1.5, 0]

@@ -1,7 +1,7 @@
 import librosa
 import numpy as np
 import pytest
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from scipy.linalg import eigh
 from statsmodels.multivariate.cancorr import CanCorr
 
 from avf.audio.levels import speech_level
@@ -12,7 +12,7 @@ from avf.recognition import augment
 from avf.recognition.lips import at_audio_rate
 from avf.recognition.methods import STREAMS
 from avf.recognition.robust_training import fit_fusion
-from avf.recognition.weights import fit_weight_network, fuse, reliability, right_intervals
+from avf.recognition.weights import AdaptiveWeights, reliability, right_intervals
 from tests.support import spoken
 
 
@@ -26,12 +26,14 @@ def test_cca_agrees_with_statsmodels():
     np.testing.assert_allclose(abs(for_y), abs(theirs.y_cancoef) * 500**0.5, atol=1e-6)
 
 
-def test_discriminants_agree_with_scikit_learn():
+def test_discriminants_have_a_ridge_within_classes_alone():
     rng, classes = np.random.default_rng(0), np.arange(300) % 4
     data = rng.normal(size=(4, 6))[classes] + rng.normal(size=(300, 6)) @ rng.normal(size=(6, 6))
-    theirs = LinearDiscriminantAnalysis(solver="eigen").fit(data, classes).scalings_[:, :3]
+    means = np.array([data[classes == label].mean(axis=0) for label in range(4)])
+    within = np.cov((data - means[classes]).T, bias=True) + 0.5 * np.eye(6)
+    expected = eigh(np.cov(means.T, bias=True), within)[1][:, :2:-1]
     np.testing.assert_allclose(
-        abs(discriminants(data, classes, 3, ridge=0)), abs(theirs), atol=1e-6
+        abs(discriminants(data, classes, 3, ridge=0.5)), abs(expected), atol=1e-6
     )
 
 
@@ -54,7 +56,7 @@ def test_video_reaches_100_hz_whatever_its_frame_rate():
 def test_reliability_and_weight_intervals_by_arithmetic():
     assert reliability(np.array([[-1.0, -3, -7]])) == pytest.approx([4])
     first, second = np.array([[1.0, 0], [0, 1], [0, 1]]), np.array([[0, 3.01], [1.01, 0], [0, 1]])
-    intervals = right_intervals(first, second, np.zeros(3, int))
+    intervals = right_intervals(np.array([first, second]), np.zeros(3, int))
     np.testing.assert_allclose(intervals, [[0.76, 1], [0, 0.5], [np.nan, np.nan]])
 
 
@@ -67,15 +69,15 @@ def unreliable_half(seed):
 
 
 def test_the_network_trusts_the_reliable_stream():
-    network, (first, second, labels, good) = (
-        fit_weight_network(*unreliable_half(0)[:3]),
-        unreliable_half(1),
-    )
-    weights = network(first, second)
+    network, (*training, training_labels, _) = AdaptiveWeights(), unreliable_half(0)
+    network.fit(np.array(training), training_labels)
+    first, second, labels, good = unreliable_half(1)
+    scores = np.array([first, second])
+    weights = network.weights(scores)
     assert weights[good].mean() > weights[~good].mean() + 0.1
     right = [
         (own.argmax(axis=1) == labels).mean()
-        for own in (fuse(first, second, weights), first, second)
+        for own in (network.decision_function(scores), first, second)
     ]
     assert right[0] > max(right[1:]) + 0.05
 

@@ -13,8 +13,8 @@ from avf.errors import AvfError, ClipError
 from avf.video import mouths
 from avf.video.brightness import balance_brightness
 from avf.video.corners import find_corners
+from avf.video.face_model import fetch_face_model
 from avf.video.faces import Detector
-from avf.video.model_file import fetch_face_model
 from avf.video.regions import symmetry_axis
 from tests.support import spoken
 

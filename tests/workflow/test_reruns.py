@@ -13,6 +13,7 @@ from tests.support import (
     ROOT,
     avf,
     copy_of,
+    job_logs,
     read_rows,
     result_files,
     spoken,
@@ -39,7 +40,7 @@ CONFIG = {
         "methods": ["audio_ff", "video_ff"],
     },
 }
-ENDING = {"report", "publish"}
+ENDING = {"report"}
 
 
 class Study:
@@ -47,19 +48,12 @@ class Study:
         self.folder = folder
         self.config = copy.deepcopy({name: CONFIG[name] for name in ([study] if study else CONFIG)})
 
-    def logs(self):
-        work = self.folder / "results/avf-work"
-        return {
-            (str(p.parent.relative_to(work)), p.stat().st_mtime_ns)
-            for p in work.glob("[a-z]*/**/*.log")
-        }
-
     def run(self, *options, comment="", **more):
-        """The folders of the jobs that ran."""
-        before, path = self.logs(), write_config(self.folder, self.config)
+        """The jobs that ran."""
+        before, path = job_logs(self.folder), write_config(self.folder, self.config)
         path.write_text(comment + path.read_text())
         avf("run", path, *options, **more)
-        return sorted(job for job, _ in self.logs() - before)
+        return sorted(job for job, _ in job_logs(self.folder).items() - before.items())
 
 
 def steps(jobs):
@@ -92,7 +86,7 @@ def sentences(finished, tmp_path):
 
 
 def other_installation(folder):
-    for name in ("avf", "workflow", "envs"):
+    for name in ("avf", "workflow", "profiles", "envs"):
         shutil.copytree(ROOT / name, folder / "installed" / name, copy_function=shutil.copy)
     shutil.copy(ROOT / "Snakefile", folder / "installed")
     return folder / "installed/avf", os.environ | {"PYTHONPATH": str(folder / "installed")}
@@ -123,7 +117,6 @@ def test_one_more_snr_and_then_one_less(words):
 def test_one_more_method_and_then_one_less(words):
     words.config["recognition"]["methods"] += ["two_level"]
     assert words.run() == [
-        "publish",
         "recognition/fuse/method=two_level",
         "recognition/tables",
         "report",
@@ -144,7 +137,10 @@ def test_one_more_method_and_then_one_less(words):
 def test_one_more_speaker_in_recognition(words):
     words.config["recognition"]["speakers"] += ["s04"]
     jobs = words.run()
-    assert [job for job in jobs if "speaker=" in job] == ["sound/speaker=s04", "track/speaker=s04"]
+    assert [job for job in jobs if "speaker=" in job] == [
+        "recognition/sound/speaker=s04",
+        "recognition/track/speaker=s04",
+    ]
     assert "train" in steps(jobs)
 
 
@@ -190,8 +186,8 @@ def test_a_replaced_recording_decodes_its_speaker_alone(words):
     )
     os.utime(path, (1e9, 1e9))
     assert [job for job in words.run() if "speaker=" in job] == [
-        "sound/speaker=s02",
-        "track/speaker=s02",
+        "recognition/sound/speaker=s02",
+        "recognition/track/speaker=s02",
     ]
 
 
@@ -204,8 +200,48 @@ def test_an_edited_module_reruns_what_uses_it(sentences):
     assert Counter(job.rpartition("=")[2] for job in jobs if "family=" in job) == {"audio": 2}
 
 
+def test_a_copy_with_new_dates_reruns_nothing_and_hides_no_stale_file(words):
+    settings = words.config["recognition"]
+    settings |= {"snrs": [], "padding": 0.1}
+    words.run()
+    for number, path in enumerate(sorted(words.folder.rglob("*.npz"), reverse=True)):
+        os.utime(path, (2e9 + number,) * 2)
+    assert words.run() == []
+    settings["snrs"] = [5]
+    assert "recognition/spectra/noise=hum/snr=5" in words.run()
+
+
+def test_without_snakemakes_records_everything_is_stale(words):
+    shutil.rmtree(words.folder / "results/.snakemake")
+    assert set(words.run()) == set(job_logs(words.folder))
+
+
+def test_a_job_that_failed_runs_again_though_what_followed_from_it_is_there(words):
+    words.config["recognition"]["cepstra"] = 5
+    before = result_files(words.folder / "results")
+    (words.folder / "results/avf-work/ledger.lock").unlink()
+    (words.folder / "results/avf-work/ledger.lock").mkdir()
+    words.run(ok=False)
+    assert result_files(words.folder / "results") == before
+    (words.folder / "results/avf-work/ledger.lock").rmdir()
+    assert words.run("recognition/error_rates.csv") == ["recognition/tables"]
+    assert result_files(words.folder / "results") != before
+
+
+def test_a_module_edited_during_a_run_stores_nothing(words):
+    package, environment = other_installation(words.folder)
+    module = package / "recognition/hmm.py"
+    source = module.read_text()
+    (words.folder / "edit.smk").write_text(f"open({str(module)!r}, 'a').write('# edited')")
+    words.config["recognition"]["mixtures"] = 1
+    words.run("--config", "include=edit.smk", env=environment, ok=False)
+    module.write_text(source)
+    assert sum("/train/" in job for job in words.run(env=environment)) == 6
+
+
 def test_any_sequence_of_changes_ends_as_a_run_from_scratch(words, finished):
-    copy_of(finished["prominence"] / "results/avf-work", words.folder / "results/avf-work")
+    for name in ("avf-work/prominence", ".snakemake"):
+        copy_of(finished["prominence"] / "results" / name, words.folder / "results" / name)
     study, rng = Study(words.folder), random.Random(int(os.environ.get("AVF_TEST_SEED", 0)))
     recognition, prominence = study.config["recognition"], study.config["prominence"]
     rows = read_rows(study.folder / "words.csv")

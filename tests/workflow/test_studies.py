@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from avf.archive import Archive, save
+from avf.archive import Archive
 from avf.corpus.alignments import read_alignment
 from avf.corpus.importers import import_grid
+from avf.corpus.items import Items
 from avf.corpus.media import read_all_sound, read_frames
 from avf.corpus.probing import probe
 from avf.corpus.textgrids import textgrid_text
 from avf.demo.script import VOCABULARY
 from avf.inference import Recognizer
-from avf.steps.recognition.material import Tokens
+from avf.recognition.tokens import Tokens
 from tests.support import (
     AVF,
     ROOT,
@@ -63,7 +64,7 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
         write_rows(folder / "words.csv", words)
         avf("run", write_config(folder, config))
         scores = sorted(
-            Archive(p)["scores"][-6:].tobytes()
+            Archive(p)["values"][-6:].tobytes()
             for p in folder.glob("results/avf-work/recognition/score*/**/*.npz")
         )
         seen.append(
@@ -183,13 +184,11 @@ def test_stored_features_are_a_stream_and_have_results_in_noise_only_as_video(fo
 
 
 @pytest.mark.parametrize(("split", "shifted"), [("utterances", False), ("speakers", True)])
-def test_the_final_model_is_trained_as_the_tested_ones_were(tmp_path, split, shifted):
+def test_the_final_model_is_trained_as_the_tested_ones_were(split, shifted):
     folds = list("1122" if split == "speakers" else "1212")
-    columns = {"id": list("abcd"), "speaker": list("xxyy"), "unit": list("abcd"), "fold": folds}
-    columns |= {name: [0] * 4 for name in ("label", "start", "end", "span")}
-    stored = {"table": columns, "vocabulary": [], "faults": {}, "folds": ["1", "2"]}
-    save(tmp_path / "tokens.npz", stored)
-    tokens = Tokens(tmp_path / "tokens.npz")
+    numbers = [np.zeros(4)] * 6
+    items = Items(*(np.array(list(text)) for text in ("abcd", "xxyy", "abcd", folds)), *numbers)
+    tokens = Tokens(items, np.zeros((4, 2)), [], ["1", "2"])
     assert [tokens.has_unseen_speakers(fold) for fold in ("1", "2", None)] == [shifted] * 3
 
 

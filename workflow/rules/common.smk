@@ -1,35 +1,219 @@
-import json
-from functools import cache
+# What all rules share. A rule gives its step's `run` its output, its named inputs and `settings`.
+#
+# The user's files are no inputs, because their dates say nothing. The quick check lists them, with
+# digests of their content, under avf-work/{study}/corpus/. Those listings are `ancient`, and a
+# rule that reads one has its digest as a param.
 
-STEP = RUN.command()
-ENVIRONMENT = str(Path(workflow.basedir, "envs", "avf.yaml"))
+import re
+from inspect import isfunction
+
+from avf.conditions import CLEAN, Condition, Treatment
+from avf.parts import DEGRADATIONS, EXTRACTORS
+from avf.pipeline.outline import EVERYONE, NO_FOLD, listing_paths, snr_in_path
+from avf.studies import STUDIES
+
+JOB = "{params.command} {log}"  # `RUN.connect` adds the command
+ENVIRONMENT = str(RUN.environment)
+OUTLINES = RUN.outlines
+RESULTS = []  # each file of rules adds the results that a whole run makes
+CLEAN_SPEECH = {"noise": CLEAN.noise, "snr": snr_in_path(CLEAN.snr)}
+
+
+def any_of(*groups):
+    return "|".join(sorted({re.escape(name) for group in groups for name in group}))
 
 
 wildcard_constraints:
-    key="[0-9a-f]{20}",
+    study=any_of(OUTLINES),
+    speaker=any_of(
+        [EVERYONE],
+        *(outline.speakers for outline in OUTLINES.values()),
+        *RUN.demo_speakers.values(),
+    ),
+    fold=any_of([NO_FOLD], *(outline.folds for outline in OUTLINES.values())),
+    noise=any_of([CLEAN.noise], *(outline.noises for outline in OUTLINES.values())),
+    snr=r"inf|-?\d+(?:\.\d+)?",
 
 
-@cache
-def spec(key):
-    """The planner's word on one job, without its arguments."""
-    whole = json.loads((RUN.work / "specs" / f"{key}.json").read_text(encoding="utf-8"))
-    return whole["inputs"], whole["size"]
+def section(study):
+    return RUN.config.studies[study]
 
 
-def planned_inputs(wildcards):
-    # Keys say what is current, so dates must not.
-    return [ancient(path) for path in spec(wildcards.key)[0]]
+def settings(study, *keys, **derived):
+    """The config's values for `keys`, and `derived` ones, which may be functions of the wildcards.
+
+    They are one dict, because Snakemake compares params without their names.
+    """
+
+    def of_job(wildcards):
+        name = study.format(**wildcards)
+        values = {}
+        for key in keys:
+            values[key] = getattr(RUN.config if hasattr(RUN.config, key) else section(name), key)
+        for key, value in derived.items():
+            values[key] = value(wildcards) if isfunction(value) else value
+        return values
+
+    return of_job
 
 
-def scaled(base, linear=0, square=0):
-    """A resource that grows with the job's size, and doubles with each retry."""
+def code(step, *other_modules):
+    """The step, and a digest of all the code and libraries that it imports."""
+    return {"step": step, "digest": RUN.code.digest(step, *other_modules)}
+
+
+def speakers_of(study, wildcards):
+    """The job's own speaker or, if it has none, all."""
+    speaker = wildcards.get("speaker", EVERYONE)
+    return list(OUTLINES[study].speakers) if speaker == EVERYONE else [speaker]
+
+
+def listings(study, kind):
+    """The listings of one kind for the job's speakers."""
+
+    def of_job(wildcards):
+        name = study.format(**wildcards)
+        return listing_paths(name, kind.format(**wildcards), speakers_of(name, wildcards))
+
+    return of_job
+
+
+def digests(study, *kinds):
+    """Of the listings that the job reads. Kinds that the corpus lacks are passed over."""
+
+    def of_job(wildcards):
+        paths = [path for kind in kinds for path in listings(study, kind)(wildcards)]
+        return {path: RUN.digests[path] for path in paths if path in RUN.digests}
+
+    return of_job
+
+
+def media_files(study, rule, speakers):
+    """The outputs of `sound`, `track` or `align` for those of the speakers who need it."""
+    needing = [name for name in speakers if rule in OUTLINES[study].speakers[name].media_rules]
+    return expand(getattr(rules, rule).output, study=study, speaker=needing)
+
+
+def media(study, rule):
+    def of_job(wildcards):
+        name = study.format(**wildcards)
+        return media_files(name, rule, speakers_of(name, wildcards))
+
+    return of_job
+
+
+def of_all_studies(files, kind, speakers=None):
+    """`files` are `listing_paths` or `media_files`, here for so many of each study's speakers."""
+    return [
+        path
+        for study, outline in OUTLINES.items()
+        for path in files(study, kind, list(outline.speakers)[:speakers])
+    ]
+
+
+def heard_noises():
+    return [
+        rules.noise.output[0].format(study=study, noise=noise)
+        for study, outline in OUTLINES.items()
+        for noise in outline.tested_noises
+        if "audio" in outline.needs
+    ]
+
+
+def demo_clips(wildcards):
+    return (
+        expand(rules.demo_speaker.output, **wildcards)
+        if wildcards.study in RUN.demo_speakers
+        else []
+    )
+
+
+def face_model_if_needed(wildcards):
+    speaker = OUTLINES[wildcards.study].speakers[wildcards.speaker]
+    return rules.face_model.output[0] if speaker.needs_detector else []
+
+
+def conditions(study, method=None):
+    """The wildcards of clean speech, then of each noise at falling SNRs."""
+    outline = OUTLINES[study]
+    if method in outline.clean_only:
+        return [CLEAN_SPEECH]
+    noisy = [
+        {"noise": noise, "snr": snr_in_path(snr)}
+        for noise in outline.tested_noises
+        for snr in reversed(section(study).snrs)
+    ]
+    return [CLEAN_SPEECH, *noisy]
+
+
+def named_conditions(study):
+    noises = OUTLINES[study].noises
+    noisy = [Condition(noises[at["noise"]].name, float(at["snr"])) for at in conditions(study)[1:]]
+    return [CLEAN, *noisy]
+
+
+def noise_file(study):
+    def of_job(wildcards):
+        if wildcards.noise == CLEAN.noise:
+            return []
+        return rules.noise.output[0].format(study=study, noise=wildcards.noise)
+
+    return of_job
+
+
+def treatment(study):
+    """What is done to the clips in the job's condition."""
+
+    def of_job(wildcards):
+        if wildcards.noise == CLEAN.noise:
+            return None
+        name = OUTLINES[study].noises[wildcards.noise].name
+        return Treatment(DEGRADATIONS["noise"], name, float(wildcards.snr), RUN.config.seed)
+
+    return of_job
+
+
+def table(study, name, wanted=True):
+    """A result table, unless it would have no rows. `update` keeps it until its successor is whole."""
+    if not wanted:
+        return []
+    path = f"{study}/{name}" if "." in name else f"{study}/{name}.csv"
+    RESULTS.append(path)
+    return update(path)
+
+
+def shared_tables(study):
+    """The outputs that every study's `tables` rule has."""
+    outline, rates = OUTLINES[study], STUDIES[study].metric.table
+    methods = section(study).method_table()
+    has_pairs = len(outline.methods) > 1
+    has_weights = any(methods[name].fusion.has_weights for name in outline.methods)
+    has_gains = (
+        STUDIES[study].audio_baseline(outline.methods)
+        and len(outline.methods) - len(outline.clean_only) > 1
+        and outline.tested_noises
+        and len(section(study).snrs) > 1
+    )
+    return {
+        rates: table(study, rates),
+        "speakers": table(study, "speakers"),
+        "means": table(study, "means"),
+        "comparisons": table(study, "comparisons", has_pairs),
+        "differences": table(study, "differences", has_pairs),
+        "snr_gain": table(study, "snr_gain", has_gains),
+        "weights": table(study, "weights", has_weights),
+    }
+
+
+def speaker_hours(wildcards):
+    return OUTLINES[wildcards.study].speakers[wildcards.speaker].hours
+
+
+def scaled(base, linear=0, square=0, of=lambda wildcards: 0):
+    """A resource that grows with the size `of` the job, and doubles with each retry."""
 
     def amount(wildcards, attempt):
-        size = spec(wildcards.key)[1]
+        size = of(wildcards)
         return round((base + linear * size + square * size**2) * 2 ** (attempt - 1))
 
     return amount
-
-
-def results(wildcards):
-    return RUN.targets(checkpoints.demo_manifest.get)

@@ -1,33 +1,42 @@
-# The synthetic corpora. The rest of the run is planned once their manifests exist.
+# The synthetic corpora of `corpus: demo`.
 
 
-# Render one speaker's clips and alignments.
-use rule sound as demo_speaker with:
+# Render one speaker's clips and alignments, beside their manifest.
+rule demo_speaker:
     output:
-        "demo_speaker/study={study}/speaker={speaker}/{key}.npz",
+        "avf-work/{study}/demo/speaker={speaker}/manifest.csv",
     log:
-        "demo_speaker/study={study}/speaker={speaker}/{key}.log",
+        "avf-work/{study}/demo/speaker={speaker}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=scaled(600),
         runtime=scaled(30),
+    params:
+        # With the demo's size, the framing and the seed.
+        settings=settings("{study}", speaker=lambda w: RUN.demo_speakers[w.study][w.speaker]),
+        code=code("avf.pipeline.steps.demo_speaker"),
+    shell:
+        JOB
 
 
-# List the clips.
-checkpoint demo_manifest:
+# List the clips, as an example of a manifest.
+rule demo_manifest:
     input:
-        planned_inputs,
+        speakers=lambda w: expand(
+            rules.demo_speaker.output, study=w.study, speaker=RUN.demo_speakers[w.study]
+        ),
     output:
-        "demo_manifest/study={study}/{key}.csv",
+        "avf-work/{study}/demo/manifest.csv",
     log:
-        "demo_manifest/study={study}/{key}.log",
+        "avf-work/{study}/demo/manifest.log",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=scaled(300),
-        runtime=scaled(5),
     params:
-        step=STEP,
+        code=code("avf.pipeline.steps.demo_manifest"),
     shell:
-        "{params.step} specs/{wildcards.key}.json {output} {log}"
+        JOB
+
+
+RESULTS += expand(rules.demo_manifest.output, study=RUN.demo_speakers)

@@ -1,76 +1,108 @@
-# Shared by both studies. Sizes are hours of recordings. The other rules inherit their inputs,
-# environment, thread and command from `sound`.
+# Decoding, tracking, alignment and noises, for every study.
 
 
-# Decode one speaker's sound and measure its level.
+# Decode one speaker's sound, and measure its level and band.
 rule sound:
     input:
-        planned_inputs,
+        recordings=ancient("avf-work/{study}/corpus/sounds/speaker={speaker}.json"),
+        after_demo=demo_clips,
     output:
-        "sound/speaker={speaker}/{key}.npz",
+        "avf-work/{study}/sound/speaker={speaker}.npz",
     log:
-        "sound/speaker={speaker}/{key}.log",
+        "avf-work/{study}/sound/speaker={speaker}.log",
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
         mem_mb=scaled(800),
-        runtime=scaled(10, 5),
+        runtime=scaled(10, 5, of=speaker_hours),
     params:
-        step=STEP,
+        listings=digests("{study}", "sounds"),
+        code=code("avf.pipeline.steps.sound"),
     shell:
-        "{params.step} specs/{wildcards.key}.json {output} {log}"
+        JOB
 
 
-# Decode one speaker's video, follow the face and cut out the mouth.
-use rule sound as track with:
-    output:
-        "track/speaker={speaker}/{key}.npz",
-    log:
-        "track/speaker={speaker}/{key}.log",
-    resources:
-        mem_mb=scaled(1500),
-        runtime=scaled(10, 120),
-
-
-# Align one speaker's transcripts.
-use rule sound as align with:
-    output:
-        "align/speaker={speaker}/{key}.npz",
-    log:
-        "align/speaker={speaker}/{key}.log",
-    resources:
-        mem_mb=scaled(800),
-        runtime=scaled(10, 30),
-
-
-# Make or decode one noise.
-use rule sound as noise with:
-    output:
-        "noise/noise={noise}/{key}.npz",
-    log:
-        "noise/noise={noise}/{key}.log",
-    resources:
-        mem_mb=scaled(2000),
-        runtime=scaled(10),
-
-
-# Download the face model, on the submitting machine.
+# Fetch the face model, on the submitting machine: cluster nodes may have no network.
 rule face_model:
-    input:
-        planned_inputs,
     output:
-        "face_model/{key}.onnx",
+        "avf-work/face_model.onnx",
     log:
-        "face_model/{key}.log",
+        "avf-work/face_model.log",
+    priority: 2
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
+    params:
+        settings=settings("", file=RUN.face_model),
+        code=code("avf.pipeline.steps.face_model"),
+    shell:
+        JOB
+
+
+# Decode one speaker's video, follow the face and cut out the mouth.
+rule track:
+    input:
+        recordings=ancient("avf-work/{study}/corpus/pictures/speaker={speaker}.json"),
+        face_model=face_model_if_needed,
+        after_demo=demo_clips,
+    output:
+        "avf-work/{study}/track/speaker={speaker}.npz",
+    log:
+        "avf-work/{study}/track/speaker={speaker}.log",
+    priority: 2  # it is long, and much waits for it
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(300),
+        mem_mb=scaled(1500),
+        runtime=scaled(10, 120, of=speaker_hours),
+    params:
+        settings=settings("{study}", "framing"),
+        listings=digests("{study}", "pictures"),
+        code=code("avf.pipeline.steps.track"),
+    shell:
+        JOB
+
+
+# Find the word times of one speaker's transcripts.
+rule align:
+    input:
+        sound="avf-work/{study}/sound/speaker={speaker}.npz",
+        transcripts=ancient("avf-work/{study}/corpus/transcripts/speaker={speaker}.json"),
+    output:
+        "avf-work/{study}/align/speaker={speaker}.npz",
+    log:
+        "avf-work/{study}/align/speaker={speaker}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(800),
+        runtime=scaled(10, 30, of=speaker_hours),
+    params:
+        settings=settings("{study}", model=RUN.aligner_model, verify=RUN.config.aligner.verify),
+        listings=digests("{study}", "transcripts"),
+        code=code("avf.pipeline.steps.align"),
+    shell:
+        JOB
+
+
+# Make or decode one noise.
+rule noise:
+    output:
+        "avf-work/{study}/noise/noise={noise}.npz",
+    log:
+        "avf-work/{study}/noise/noise={noise}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(2500),
         runtime=scaled(10),
     params:
-        step=STEP,
+        settings=settings(
+            "{study}",
+            "seed",
+            name=lambda w: OUTLINES[w.study].noises[w.noise].name,
+            file=lambda w: OUTLINES[w.study].noises[w.noise].file,
+        ),
+        code=code("avf.pipeline.steps.noise"),
     shell:
-        "{params.step} specs/{wildcards.key}.json {output} {log}"
+        JOB

@@ -1,124 +1,321 @@
-# Sizes are thousands of words, and for fusion and tables millions of scores per condition.
-# `speaker=all` stands for classifiers that all speakers share.
+# Word prominence: train and test in the same noise, at every SNR.
+# prominence_inputs.smk has the grid and the input functions.
 
 
 # List one speaker's words and labels.
-use rule sound as prominence_words with:
+rule prominence_words:
+    input:
+        utterances=ancient("avf-work/prominence/corpus/utterances/speaker={speaker}.json"),
+        sound=media("prominence", "sound"),
+        track=media("prominence", "track"),
     output:
-        "prominence/words/speaker={speaker}/{key}.npz",
+        words="avf-work/prominence/words/speaker={speaker}.npz",
+        screening="avf-work/prominence/screening/speaker={speaker}.npz",
     log:
-        "prominence/words/speaker={speaker}/{key}.log",
+        "avf-work/prominence/words/speaker={speaker}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=scaled(500),
         runtime=scaled(10),
+    params:
+        settings=settings("prominence", "band", least_utterances=LEAST_UTTERANCES),
+        listings=digests("prominence", "utterances"),
+        code=code("avf.prominence.steps.words"),
+    shell:
+        JOB
 
 
 # Stop early if too many clips are faulty.
-use rule sound as prominence_census with:
+rule prominence_census:
+    input:
+        overview=ancient("avf-work/prominence/corpus/overview.json"),
+        words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
+        screenings=expand(rules.prominence_words.output.screening, speaker=SPEAKERS),
     output:
-        "prominence/census/{key}.npz",
+        "avf-work/prominence/survey.npz",
     log:
-        "prominence/census/{key}.log",
+        "avf-work/prominence/census.log",
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(400),
+        mem_mb=scaled(400, 5, of=thousand_words),
         runtime=scaled(5),
+    params:
+        settings=settings("prominence", "band"),
+        listings=digests("prominence", "overview"),
+        code=code("avf.prominence.steps.census"),
+    shell:
+        JOB
 
 
-# One speaker's acoustic features with one noise at one SNR.
-use rule sound as prominence_acoustic with:
+# Mix in one noise at one SNR, and describe the sound of one speaker's words.
+rule prominence_acoustic:
+    input:
+        words="avf-work/prominence/words/speaker={speaker}.npz",
+        sound="avf-work/prominence/sound/speaker={speaker}.npz",
+        noise=noise_file("prominence"),
     output:
-        "prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}/{key}.npz",
+        "avf-work/prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}.npz",
     log:
-        "prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}/{key}.log",
+        "avf-work/prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}.log",
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=scaled(2000),
-        runtime=scaled(10, 1),
+        runtime=scaled(10, 1, of=thousand_words),
+    params:
+        settings=settings(
+            "prominence",
+            "audio_contour",
+            treatment=treatment("prominence"),
+            extractor=EXTRACTORS["prosody"],
+        ),
+        code=code("avf.prominence.steps.acoustic"),
+    shell:
+        JOB
 
 
-# One speaker's visual features.
-use rule sound as prominence_visual with:
+# Describe the movements of nose and mouth in one speaker's words.
+rule prominence_visual:
+    input:
+        words="avf-work/prominence/words/speaker={speaker}.npz",
+        track="avf-work/prominence/track/speaker={speaker}.npz",
     output:
-        "prominence/visual/speaker={speaker}/{key}.npz",
+        "avf-work/prominence/visual/speaker={speaker}.npz",
     log:
-        "prominence/visual/speaker={speaker}/{key}.log",
+        "avf-work/prominence/visual/speaker={speaker}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(400, 20),
+        mem_mb=scaled(400, 20, of=thousand_words),
         runtime=scaled(10),
+    params:
+        settings=settings("prominence", "dct_size", "video_contour", extractor=EXTRACTORS["face"]),
+        code=code("avf.prominence.steps.visual"),
+    shell:
+        JOB
 
 
-# The user's own features.
-use rule sound as prominence_own with:
+# Describe one pool's words by the user's own stored features.
+rule prominence_own:
+    input:
+        words=pool_words,
+        stored=ancient(listings("prominence", "stored/source={source}")),
     output:
-        "prominence/own/speaker={speaker}/source={source}/{key}.npz",
+        "avf-work/prominence/stored/speaker={speaker}/source={source}.npz",
     log:
-        "prominence/own/speaker={speaker}/source={source}/{key}.log",
+        "avf-work/prominence/stored/speaker={speaker}/source={source}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, 20),
-        runtime=scaled(10, 1),
+        mem_mb=scaled(1500, 20, of=thousand_words),
+        runtime=scaled(10, 1, of=thousand_words),
+    params:
+        settings=settings(
+            "prominence",
+            "video_contour",
+            source=lambda w: w.source,
+            extractor=EXTRACTORS["stored"],
+            rate=lambda w: SENTENCE_SETTINGS.features[w.source].rate,
+            components=lambda w: SENTENCE_SETTINGS.features[w.source].components,
+        ),
+        listings=digests("prominence", "stored/source={source}"),
+        code=code("avf.prominence.steps.stored"),
+    shell:
+        JOB
 
 
-# Draw the test parts and inner folds.
-use rule sound as prominence_splits with:
+# Draw one pool's test parts and inner folds.
+rule prominence_splits:
+    input:
+        words=pool_words,
     output:
-        "prominence/splits/speaker={speaker}/{key}.npz",
+        "avf-work/prominence/splits/speaker={speaker}.npz",
     log:
-        "prominence/splits/speaker={speaker}/{key}.log",
+        "avf-work/prominence/splits/speaker={speaker}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(300, 10),
+        mem_mb=scaled(300, 10, of=thousand_words),
         runtime=scaled(10),
+    params:
+        settings=settings(
+            "prominence",
+            "inner_folds",
+            "protocol",
+            "seed",
+            folds=list(SENTENCES.folds.values()),
+            random=RANDOM_SPLITS,  # repeats and test_share
+        ),
+        code=code("avf.prominence.steps.splits"),
+    shell:
+        JOB
 
 
-# Search, calibrate and test one family of SVMs.
-use rule sound as prominence_classify with:
+# Search, calibrate and test one family of SVMs, in every split.
+rule prominence_classify:
+    input:
+        words=pool_words,
+        cues=family_cues,
+        splits="avf-work/prominence/splits/speaker={speaker}.npz",
     output:
-        "prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}/{key}.npz",
+        "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}.npz",
     log:
-        "prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}/{key}.log",
+        "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, 60, 9),
-        runtime=scaled(15, 2, 1),
+        mem_mb=scaled(1500, 60, 9, of=thousand_words),
+        runtime=scaled(15, 2, 1, of=thousand_words),
+    params:
+        settings=settings("prominence", "c", "gamma", streams=lambda w: FAMILIES[w.family].streams),
+        code=code("avf.prominence.steps.classify"),
+    shell:
+        JOB
 
 
-# Score the learned methods' cues for every split.
-use rule sound as prominence_learn with:
+# Score one family of the learned methods' cues, in every split.
+rule prominence_learn:
+    input:
+        words=pool_words,
+        cues=family_cues,
+        splits="avf-work/prominence/splits/speaker={speaker}.npz",
     output:
-        "prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}/{key}.npz",
+        "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}.npz",
     log:
-        "prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}/{key}.log",
+        "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(600, 60),
-        runtime=scaled(15, 3),
+        mem_mb=scaled(600, 60, of=thousand_words),
+        runtime=scaled(15, 3, of=thousand_words),
+    params:
+        settings=settings("prominence", streams=lambda w: FAMILIES[w.family].streams),
+        code=code("avf.prominence.steps.learn"),
+    shell:
+        JOB
 
 
-# One method's scores and figures in every condition.
-use rule sound as prominence_fuse with:
+# Fuse one method's streams, and measure its detection in every condition.
+rule prominence_fuse:
+    input:
+        words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
+        splits=expand(rules.prominence_splits.output, speaker=POOLS),
+        scores=stream_scores,
     output:
-        "prominence/fuse/method={method}/{key}.npz",
+        "avf-work/prominence/fuse/method={method}.npz",
     log:
-        "prominence/fuse/method={method}/{key}.log",
+        "avf-work/prominence/fuse/method={method}.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(500, 600),
-        runtime=scaled(10, 20),
+        mem_mb=scaled(500, 600, of=million_scores),
+        runtime=scaled(10, 20, of=million_scores),
+    params:
+        settings=settings(
+            "prominence",
+            "protocol",
+            "seed",
+            conditions=lambda w: len(conditions_of(w.method)),
+            streams=lambda w: SENTENCE_METHODS[w.method].streams,
+            fusion=lambda w: SENTENCE_METHODS[w.method].fusion,
+            options=sentence_fusion_options,
+        ),
+        code=code("avf.prominence.steps.fuse"),
+    shell:
+        JOB
 
 
-# Detection figures, curves, scores and comparisons.
-use rule sound as prominence_tables with:
+# Detection figures with their intervals, curves, scores and comparisons.
+rule prominence_tables:
+    input:
+        overview=ancient("avf-work/prominence/corpus/overview.json"),
+        words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
+        splits=expand(rules.prominence_splits.output, speaker=POOLS),
+        detections=expand(rules.prominence_fuse.output, method=SENTENCES.methods),
+        cue_detections=expand(rules.prominence_fuse.output, method=TESTED_CUES),
+        after_census="avf-work/prominence/survey.npz",
     output:
-        "prominence/tables/{key}.zip",
+        **shared_tables("prominence"),
+        exact="avf-work/prominence/tables.npz",
+        scores=table("prominence", "scores.parquet"),
+        roc=table("prominence", "roc"),
+        features=table("prominence", "features", TESTED_CUES),
+        kappa=table("prominence", "kappa", SENTENCES.has_annotators),
     log:
-        "prominence/tables/{key}.log",
+        "avf-work/prominence/tables.log",
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(900, 800),
-        runtime=scaled(10, 10),
+        mem_mb=scaled(900, 800, of=million_scores),
+        runtime=scaled(10, 10, of=million_scores),
+    params:
+        settings=settings(
+            "prominence",
+            "seed",
+            methods=SENTENCES.methods,
+            clean_only=SENTENCES.clean_only,
+            cues=TESTED_CUES,
+            conditions=named_conditions("prominence"),
+        ),
+        listings=digests("prominence", "overview"),
+        code=code("avf.prominence.steps.tables"),
+    shell:
+        JOB
 
 
-# Train and store the final model.
-use rule sound as prominence_export with:
+# Train the final model on all speakers' clean speech. It describes their sound itself, as it will
+# a new recording's: without knowing the speaker's range of pitch.
+rule prominence_train:
+    input:
+        words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
+        sounds=media("prominence", "sound"),
+        visual=expand(
+            rules.prominence_visual.output, speaker=SPEAKERS if "video" in SENTENCES.needs else []
+        ),
+        survey="avf-work/prominence/survey.npz",
     output:
-        "prominence/export/speaker={speaker}/{key}.npz",
+        "avf-work/prominence/train.npz",
     log:
-        "prominence/export/speaker={speaker}/{key}.log",
+        "avf-work/prominence/train.log",
+    priority: 1  # it is long
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=scaled(600, 60),
-        runtime=scaled(15, 1),
+        mem_mb=scaled(600, 60, of=thousand_words),
+        runtime=scaled(15, 2, of=thousand_words),
+    params:
+        settings=settings(
+            "prominence",
+            "framing",
+            "dct_size",
+            "audio_contour",
+            "video_contour",
+            "inner_folds",
+            "seed",
+            extractor=EXTRACTORS["prosody"],
+            cues={modality: LEARNED_CUES[modality] for modality in SENTENCES.needs},
+        ),
+        code=code("avf.prominence.steps.train"),
+    shell:
+        JOB
+
+
+# Store the final model. A failed job on a cluster would lose the earlier one, so this runs here.
+rule prominence_export:
+    input:
+        model="avf-work/prominence/train.npz",
+    output:
+        update("models/prominence.npz"),
+        touch("avf-work/prominence/export.done"),
+    log:
+        "avf-work/prominence/export.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("avf.pipeline.steps.export"),
+    shell:
+        JOB

@@ -6,7 +6,9 @@ retries: 2
 # Seconds for a job's output to show up on a shared disk.
 latency-wait: 60
 show-failed-logs: true
-# squeue works with and without SLURM's accounting; sacct needs it.
+# squeue works without SLURM's accounting, but forgets a finished job after MinJobAge. The executor
+# waits up to 180 s between two looks, and turns to sacct if MinJobAge is under three first waits.
+# `avf run` shortens the first wait where that is safe.
 slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 5
+slurm-init-seconds-before-status-checks: 70
 seconds-between-status-checks: 5

@@ -1,0 +1,188 @@
+"""The check that a run begins with: manifest, files' headers, modalities, labels and folds.
+
+It decodes nothing, and lists problems rather than raising the first.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from avf.config import DEMO
+from avf.config_file import ConfigFile
+from avf.corpus.checked import Corpus
+from avf.corpus.file_cache import FileCache
+from avf.corpus.manifest import read_manifest
+from avf.corpus.mix_ups import misfiled_alignments, repeated_speech
+from avf.corpus.rows import check_row
+from avf.corpus.screening import require_few_faults
+from avf.corpus.words import composed, is_spoken, word_key
+from avf.demo.rows import demo_rows, demo_speakers
+from avf.errors import AvfError, ClipError, suggestion
+from avf.parts import MODALITIES
+from avf.studies import STUDIES
+
+
+@contextmanager
+def listing_problems(corpus: Corpus) -> Iterator[None]:
+    try:
+        yield
+    except AvfError as error:
+        corpus.problems += error.problems
+
+
+def _wanted_speakers(corpus: Corpus, speakers: Iterable[str]) -> set[str]:
+    present = sorted(set(speakers))
+    spelling = {name.casefold(): name for name in present}
+    for name in present:
+        if spelling[name.casefold()] != name:
+            corpus.notes.append(f"'{name}' and '{spelling[name.casefold()]}' count as two speakers")
+    for name in sorted(set(corpus.settings.speakers or ()) - set(present)):
+        hint = suggestion(name, present)
+        corpus.complain("speakers", f"no speaker '{name}' in the manifest; {hint}")
+    return set(corpus.settings.speakers or present)
+
+
+def _read_demo(corpus: Corpus) -> None:
+    if corpus.settings.features:
+        corpus.complain("features", "the demo corpus has no stored features")
+    speakers = demo_speakers(corpus.study, corpus.config)
+    wanted = _wanted_speakers(corpus, speakers)
+    for name in sorted(wanted & speakers.keys()):
+        corpus.readable += demo_rows(speakers[name], corpus.study.name, corpus.files)
+    corpus.row_count = len(corpus.readable)
+
+
+def _read_manifest(corpus: Corpus) -> None:
+    settings, files = corpus.settings, corpus.files
+    manifest = read_manifest(Path(settings.corpus), list(settings.features))
+    files.source(settings.corpus)
+    corpus.problems += manifest.problems
+    corpus.notes += manifest.notes
+    for problem, certain in misfiled_alignments(manifest.rows):
+        (corpus.problems if certain else corpus.notes).append(problem)
+    wanted = _wanted_speakers(corpus, (row.speaker for row in manifest.rows))
+    rows = [row for row in manifest.rows if row.speaker in wanted]
+    corpus.row_count = len(rows)
+    files.read_ahead(file for row in rows for file in (row.video, row.audio) if file)
+    names = {
+        composed(name) for row in rows for name in (row.id, row.speaker, Path(row.sound_file).stem)
+    }
+    vocabulary = getattr(settings, "vocabulary", None) or ()
+    odd_words = [word_key(word) for word in vocabulary if not is_spoken(word)]
+    for row in rows:
+        try:
+            corpus.readable.append(check_row(row, files, settings.framing, names, odd_words))
+        except ClipError as error:
+            corpus.faults[row.id] = str(error)
+        except AvfError as error:
+            corpus.problems.append(f"{row.where}: {error}")
+
+
+def _choose_methods(corpus: Corpus) -> None:
+    table = corpus.settings.method_table()
+    counts = Counter(name for checked in corpus.readable for name in checked.modalities)
+    available = {name for name in MODALITIES if 2 * counts[name] >= len(corpus.readable)}
+    allowed = [name for name, method in table.items() if method.needs <= available]
+    corpus.methods = [name for name in table if name in (corpus.settings.methods or allowed)]
+    for name in corpus.methods:
+        method = table[name]
+        corpus.needs |= available if method.uses_every_modality else method.needs
+        if missing := sorted(modality for modality in method.needs if not counts[modality]):
+            corpus.complain("methods", f"'{name}' needs {missing[0]}, which the corpus lacks")
+
+
+def _choose_rows(corpus: Corpus) -> None:
+    problems, corpus.left_out = repeated_speech(corpus.readable)
+    corpus.problems += problems
+    needed = corpus.needs | set(corpus.settings.features)
+    for checked in corpus.readable:
+        if missing := sorted(needed - checked.modalities):
+            corpus.left_out[checked.id] = f"has no {missing[0]}, which the methods need"
+        elif short := sorted(filter(checked.ends_early, corpus.needs)):
+            corpus.faults[checked.id] = f"its {short[0]} ends before its last word"
+        elif checked.id not in corpus.left_out:
+            corpus.used.append(checked)
+
+
+def _find_clean_only(corpus: Corpus) -> None:
+    """Stored features stay the same in noise, which is right only if they are of the picture."""
+    settings, table = corpus.settings, corpus.settings.method_table()
+    for name, feature in settings.features.items():
+        methods = [method for method in corpus.methods if table[method].feature == name]
+        if feature.modality == "video" or not methods:
+            continue
+        corpus.clean_only += methods
+        if settings.noises and settings.snrs:
+            note = (
+                f"the stored features '{name}' cannot hear noise, so their methods are tested "
+                "on clean speech only"
+            )
+            if not feature.modality:
+                note += "; if they are of the picture alone, give them 'modality: video'"
+            corpus.notes.append(note)
+
+
+def _check_stored_features(corpus: Corpus) -> None:
+    for name, feature in corpus.settings.features.items():
+        width = None
+        for checked in corpus.used:
+            path, duration = checked.row.features[name], checked.duration
+            try:
+                frames, dimensions = corpus.files.feature_shape(path)
+                seconds = frames / feature.rate
+                if abs(seconds - duration) > 0.1 + 2 / feature.rate + 0.02 * duration:
+                    raise AvfError(
+                        f"{path}: {frames} frames at {feature.rate:g} Hz last {seconds:.2f} s, "
+                        f"but the utterance lasts {duration:.2f} s"
+                    )
+                width = width or dimensions
+                if dimensions != width:
+                    raise AvfError(f"{path}: {dimensions} dimensions, but other rows have {width}")
+            except AvfError as error:
+                corpus.problems.append(f"{checked.row.where}: {error}")
+
+
+def _check_noises(corpus: Corpus) -> None:
+    for noise in corpus.settings.noises:
+        try:
+            if noise.file:
+                corpus.files.require_noise(noise.file)
+        except AvfError as error:
+            corpus.complain("noises", str(error))
+
+
+def _check(corpus: Corpus) -> None:
+    _check_noises(corpus)
+    with listing_problems(corpus):
+        if corpus.settings.corpus == DEMO:
+            _read_demo(corpus)
+        else:
+            _read_manifest(corpus)
+    if corpus.readable:
+        _choose_methods(corpus)
+        _choose_rows(corpus)
+        _find_clean_only(corpus)
+        _check_stored_features(corpus)
+    with listing_problems(corpus):
+        require_few_faults(corpus.faults, corpus.row_count)
+    with listing_problems(corpus):
+        if corpus.config.face_model and "video" in corpus.needs:
+            corpus.files.require_face_model(corpus.config.face_model)
+        if corpus.used:
+            corpus.study.label_items(corpus)
+        elif corpus.readable:
+            corpus.complain("corpus", "no row has all that the methods need")
+
+
+def check_corpora(config_file: ConfigFile, files: FileCache) -> list[Corpus]:
+    corpora = [Corpus(STUDIES[name], config_file, files) for name in config_file.config.studies]
+    for corpus in corpora:
+        _check(corpus)
+    return corpora
+
+
+def require_no_problems(corpora: Iterable[Corpus], *others: str) -> None:
+    problems = [*others, *(problem for corpus in corpora for problem in corpus.problems)]
+    if problems:
+        raise AvfError(*dict.fromkeys(problems))

@@ -1,0 +1,129 @@
+"""The tables that every study has. They compare methods on the same items and noise, in percent.
+
+A method has an `Outcome` for each condition or, if it cannot hear noise, for the first alone,
+which is clean speech. Its `replicates` are then (conditions, resamples).
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from avf.conditions import Condition
+from avf.evaluation.intervals import (
+    difference_interval,
+    rate_interval,
+    reduction_interval,
+    snr_gain,
+)
+from avf.evaluation.sample import Outcome, Sample
+from avf.studies import Metric, Study
+
+KEYS = ["method", "noise", "snr"]
+PAIR_KEYS = ["method", "baseline", "noise", "snr"]
+BOUNDS = ["ci_low", "ci_high"]
+Outcomes = Mapping[str, Sequence[Outcome]]
+Replicates = Mapping[str, np.ndarray]
+
+
+def percent(fractions: Iterable[float]) -> list[float]:
+    return [100 * fraction for fraction in fractions]
+
+
+def rate_in_percent(replicates: np.ndarray, sample: Sample) -> list[float]:
+    """The rate, and the bounds of its interval."""
+    return percent(rate_interval(replicates, sample.resampling, sample.events))
+
+
+def _keyed(outcomes: Outcomes, conditions: Sequence[Condition]) -> list[tuple[dict, Outcome]]:
+    return [
+        ({"method": method, **condition._asdict()}, outcome)
+        for method, by_condition in outcomes.items()
+        for condition, outcome in zip(conditions, by_condition, strict=False)
+    ]
+
+
+def rate_table(
+    metric: Metric, outcomes: Outcomes, conditions: Sequence[Condition], sample: Sample
+) -> pd.DataFrame:
+    rows = []
+    for key, outcome in _keyed(outcomes, conditions):
+        rate, low, high = rate_in_percent(outcome.replicates, sample)
+        size = {metric.counted: sample.counts.sum()}
+        interval = {metric.column: rate, "ci_low": low, "ci_high": high}
+        rows.append(key | size | outcome.figures | interval)
+    return pd.DataFrame(rows)
+
+
+def _speaker_table(
+    metric: Metric, outcomes: Outcomes, conditions: Sequence[Condition], sample: Sample
+) -> pd.DataFrame:
+    speakers = {"speaker": sample.speakers, metric.counted: sample.counts}
+    keyed = _keyed(outcomes, conditions)
+    parts = [pd.DataFrame(key | speakers | outcome.speakers) for key, outcome in keyed]
+    return pd.concat(parts, ignore_index=True)
+
+
+def _means(replicates: Replicates, sample: Sample) -> pd.DataFrame:
+    rows = [
+        (method, *rate_in_percent(by_condition.mean(axis=0), sample))
+        for method, by_condition in replicates.items()
+    ]
+    return pd.DataFrame(rows, columns=["method", "mean", *BOUNDS])
+
+
+def _paired(
+    replicates: Replicates, conditions: Sequence[Condition], sample: Sample
+) -> dict[str, pd.DataFrame]:
+    """For every pair, the reduction of the mean and the difference in each condition."""
+    reductions, differences = [], []
+    for method, baseline in permutations(replicates, 2):
+        shared = min(len(replicates[method]), len(replicates[baseline]))
+        ours, theirs = replicates[method][:shared], replicates[baseline][:shared]
+        means = ours.mean(axis=0), theirs.mean(axis=0)
+        reduction = reduction_interval(*means, sample.resampling, sample.events)
+        reductions.append((method, baseline, *percent(reduction), shared))
+        for condition, first, second in zip(conditions, ours, theirs, strict=False):
+            difference = difference_interval(first, second, sample.resampling, sample.events)
+            differences.append((method, baseline, *condition, *percent(difference)))
+    reduction_columns = ["method", "baseline", "reduction", *BOUNDS, "conditions"]
+    return {
+        "comparisons": pd.DataFrame(reductions, columns=reduction_columns),
+        "differences": pd.DataFrame(differences, columns=[*PAIR_KEYS, "difference", *BOUNDS]),
+    }
+
+
+def _gains(
+    replicates: Replicates, conditions: Sequence[Condition], audio: str | None
+) -> pd.DataFrame:
+    rows = []
+    for noise in sorted({condition.noise for condition in conditions}):
+        rising = sorted(condition for condition in conditions if condition.noise == noise)
+        if not audio or len(rising) < 2:
+            continue
+        snrs = np.array([condition.snr for condition in rising])
+        indices = [conditions.index(condition) for condition in rising]
+        for method in replicates:
+            if method != audio:
+                at_lowest = replicates[method][indices[0], 0]
+                gain = snr_gain(snrs, replicates[audio][indices, 0], at_lowest)
+                rows.append((method, audio, noise, snrs[0], *gain))
+    return pd.DataFrame(rows, columns=[*PAIR_KEYS, "gain_db", "at_least"])
+
+
+def shared_tables(
+    study: Study, outcomes: Outcomes, conditions: Sequence[Condition], sample: Sample
+) -> dict[str, pd.DataFrame]:
+    replicates = {
+        method: np.array([outcome.replicates for outcome in by_condition])
+        for method, by_condition in outcomes.items()
+    }
+    complete = {name: rates for name, rates in replicates.items() if len(rates) == len(conditions)}
+    return {
+        study.metric.table: rate_table(study.metric, outcomes, conditions, sample),
+        "speakers": _speaker_table(study.metric, outcomes, conditions, sample),
+        "means": _means(complete, sample),
+        "snr_gain": _gains(complete, conditions, study.audio_baseline(outcomes)),
+        **_paired(replicates, conditions, sample),
+    }

@@ -1,0 +1,14 @@
+"""One speaker's mouth tracks: a `Tracked` or a `Fault` for each utterance."""
+
+from pathlib import Path
+
+from avf import archive
+from avf.corpus.listings import PictureSpan, read_listing
+from avf.corpus.pictures import track_mouths
+from avf.video.faces import Detector
+
+
+def run(output: Path, *, recordings: Path, face_model: Path | None, framing: str) -> None:
+    detector = Detector(str(face_model)) if face_model else None
+    spans = read_listing(recordings, list[PictureSpan])
+    archive.save_each(output, track_mouths(spans, framing, detector))

@@ -1,1 +1,0 @@
-"""From a config and its corpora to the jobs that Snakemake runs."""

@@ -1,0 +1,98 @@
+"""One method's `Detection` in each condition, from its streams' stored scores."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from avf import archive
+from avf.evaluation import metrics
+from avf.evaluation.sample import Outcome
+from avf.fusion import Fused, Fuser
+from avf.logistic import log_odds
+from avf.parts import Fusion
+from avf.prominence import TEST
+from avf.prominence.fusion import evidence_and_prior, two_classes
+from avf.prominence.learned import beside_others
+from avf.prominence.steps.tested import Detection, TestedWords
+
+
+class SplitScores(NamedTuple):
+    """What a fusion gets in one split of one pool: (streams, words, 2) scores."""
+
+    training: np.ndarray
+    labels: np.ndarray
+    test: np.ndarray
+
+
+def _each_split(
+    files: np.ndarray, tested: TestedWords, streams: list[str], fusion: Fusion
+) -> Iterator[SplitScores]:
+    """`files` is (families, pools)."""
+    for paths, members, splits in zip(files.T, tested.pools, tested.splits, strict=True):
+        if not len(members):
+            continue
+        labels, word_index = tested.words.label[members].astype(bool), tested.words.index[members]
+        stored: Mapping[str, np.ndarray] = archive.Archives(paths, np.ndarray)
+        by_split = np.stack([stored[stream] for stream in streams], axis=1)
+        for split, scores in zip(splits, by_split, strict=True):
+            test = split == TEST
+            if fusion.sees_utterance:
+                inputs = two_classes(beside_others(scores, word_index))
+            else:
+                inputs = two_classes(evidence_and_prior(scores, log_odds(labels[~test])))
+            yield SplitScores(inputs[:, ~test], labels[~test], inputs[:, test])
+
+
+def _fused(splits: Iterator[SplitScores], fuser: Fuser) -> Fused:
+    parts = []
+    for split in splits:
+        fuser.fit(split.training, split.labels)
+        parts.append(fuser(split.test))
+    return Fused(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _detection(fused: Fused, tested: TestedWords) -> Detection:
+    scores = (fused.scores[:, 1] - fused.scores[:, 0]).astype(np.float32)
+    labels, resampling = tested.label, tested.sample.resampling
+    curve = metrics.roc(scores, labels)
+    eers = resampling.replicates(partial(metrics.weighted_eers, scores, labels))
+    eers += metrics.equal_error_rate(*curve) - eers[0]  # the threshold grid's small error
+    speakers = (resampling.speaker == number for number in range(len(tested.sample.speakers)))
+    curves = [metrics.roc(scores[rows], labels[rows]) for rows in speakers]
+    by_speaker = {
+        "auc": np.array([metrics.area_under(*each) for each in curves]),
+        "eer": 100 * np.array([metrics.equal_error_rate(*each) for each in curves]),
+    }
+    outcome = Outcome(eers.clip(0, 1), {"auc": metrics.area_under(*curve)}, by_speaker)
+    return Detection(scores, float(fused.weights.mean()), metrics.thinned(*curve), outcome)
+
+
+def run(
+    output: Path,
+    *,
+    words: list[Path],
+    splits: list[Path],
+    scores: list[Path],
+    conditions: int,
+    streams: list[str],
+    fusion: Fusion,
+    options: dict[str, object],
+    protocol: str,
+    seed: int,
+) -> None:
+    """`scores` are by condition, family and pool."""
+    tested = TestedWords(words, splits, seed)
+
+    def detect(files: np.ndarray) -> Detection:
+        each_split = _each_split(files, tested, streams, fusion)
+        if protocol == "published" and fusion.published_on_test:
+            pooled = np.concatenate([split.test for split in each_split], axis=1)
+            each_split = iter([SplitScores(pooled, tested.label, pooled)])
+        return _detection(_fused(each_split, Fuser(fusion, options)), tested)
+
+    by_condition = np.array(scores, object).reshape(conditions, -1, len(splits))
+    detections = ((str(number), detect(files)) for number, files in enumerate(by_condition))
+    archive.save_each(output, detections)

@@ -1,0 +1,29 @@
+"""One family of the learned methods' scorers on one pool. Every score is out of sample."""
+
+from pathlib import Path
+
+import numpy as np
+
+from avf import archive
+from avf.prominence.learned import cue_table, out_of_sample, word_keys
+from avf.prominence.steps.records import Splits, read_cues, read_words
+
+
+def run(
+    output: Path,
+    *,
+    words: list[Path],
+    cues: list[Path],
+    splits: Path,
+    streams: dict[str, list[str]],
+) -> None:
+    items, drawn = read_words(words), archive.load(splits, Splits).splits
+    if not len(items):
+        return archive.save_each(output, [])
+    values = read_cues(items, cues)
+    labels, keys = items.label.astype(bool), word_keys(items.word.tolist())
+    scores = {}
+    for name, (cue,) in streams.items():
+        table = cue_table(cue, values[cue])
+        scores[name] = np.array([out_of_sample(table, keys, labels, split) for split in drawn])
+    archive.save_each(output, scores.items())

@@ -1,0 +1,1 @@
+"""The steps of the recognition study, one for each rule."""

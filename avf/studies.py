@@ -1,0 +1,63 @@
+"""The studies. Each also has a section in `avf.config`, and its rules in `workflow/rules/`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from avf.parts import Method, Part
+from avf.prominence import methods as prominence_methods
+from avf.recognition import methods as recognition_methods
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The rate by which a study ranks its methods; lower is better."""
+
+    table: str
+    column: str
+    counted: str  # the column with the number of items
+    name: str
+    axis: str
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    metric: Metric
+    methods: Callable[[Iterable[str]], dict[str, Method]]  # given the names of stored features
+    audio_baselines: tuple[str, ...]  # the first of these in a grid stands for audio alone
+    label_items: Part  # its share of the quick check
+    count_items: Part  # for `avf check`
+    demo_script: Part
+    chapter: Part  # of the report
+
+    def audio_baseline(self, methods: Iterable[str]) -> str | None:
+        present = set(methods)
+        return next((name for name in self.audio_baselines if name in present), None)
+
+
+RECOGNITION = Study(
+    name="recognition",
+    title="Word recognition",
+    metric=Metric("error_rates", "error", "tokens", "error", "Word error (%)"),
+    methods=recognition_methods.method_table,
+    audio_baselines=("audio",),
+    label_items=Part("avf.recognition.labels:label_tokens"),
+    count_items=Part("avf.recognition.labels:count_tokens"),
+    demo_script=Part("avf.demo.corpus:isolated_words"),
+    chapter=Part("avf.report.recognition:chapter"),
+)
+
+PROMINENCE = Study(
+    name="prominence",
+    title="Word prominence",
+    metric=Metric("detection", "eer", "words", "EER", "Equal error rate (%)"),
+    methods=prominence_methods.method_table,
+    audio_baselines=("audio_fldf_extended", "audio_ff"),
+    label_items=Part("avf.prominence.labels:label_words"),
+    count_items=Part("avf.prominence.labels:count_words"),
+    demo_script=Part("avf.demo.corpus:sentences"),
+    chapter=Part("avf.report.prominence:chapter"),
+)
+
+STUDIES = {study.name: study for study in (RECOGNITION, PROMINENCE)}
