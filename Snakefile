@@ -40,9 +40,10 @@ rule all:
 
 RUN.connect(JOB, RESULTS)
 
-for path in RUN.config.include:
+with RUN.users_rules() as paths:
+    for path in paths:
 
-    include: path
+        include: path
 
 
 onstart:

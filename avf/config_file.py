@@ -63,7 +63,7 @@ class ConfigFile:
                 self._override(section[key], value, (*place, key))
                 continue
             self._overridden.add((*place, key))
-            if value is None:
+            if value in (None, "", "null", "~"):  # as in the file, this stands for the default
                 section.pop(key, None)
             else:
                 section[key] = value if isinstance(value, dict | list) else str(value)

@@ -49,11 +49,14 @@ def _output_folder(config: Path, output: Path | None, arguments: Namespace) -> P
     """Checked and made here, where a refusal or a full disk ends in one plain line."""
     if arguments.configfile or arguments.directory:
         raise AvfError("give the config as the first argument, and the folder with --output")
+    if arguments.delete_all_output:
+        raise AvfError("--delete-all-output would take models and your edits; use --forceall")
     try:
         overrides = parse_config(arguments.config)
     except ValueError:
         raise AvfError(
-            "--config takes key=value, such as seed=1 or 'recognition={mixtures: 5}'"
+            "--config takes key=value, such as seed=1 or 'recognition={mixtures: 5}', "
+            "and targets go before it"
         ) from None
     output = Path(ConfigFile(config, output, overrides).config.output)
     require_ours(output)
@@ -62,11 +65,21 @@ def _output_folder(config: Path, output: Path | None, arguments: Namespace) -> P
     return output
 
 
+def _within(output: Path, target: str) -> str:
+    """A path that leads into the output folder from outside, as tab completion gives, will do."""
+    path = Path(target).resolve()
+    is_from_outside = Path(target).is_absolute() or not Path.cwd().is_relative_to(output)
+    if is_from_outside and output in path.parents:
+        return str(path.relative_to(output))
+    return target
+
+
 def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     parser, arguments = _parse(options)
     output = _output_folder(config, output, arguments)
     os.environ.update(AVF_CONFIG=str(config.absolute()), AVF_OUTPUT=str(output))
     arguments.directory = output
+    arguments.targets = [_within(output, target) for target in arguments.targets]
     arguments.slurm_jobname_prefix = cluster.job_prefix(output)
     if arguments.cores is None and arguments.jobs is None:
         arguments.cores = available_cpu_count()
@@ -78,7 +91,8 @@ def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     if not args_to_api(arguments, parser):
         return False
     if is_plain and digest.found_nothing_to_do:
-        print("Nothing to be done: all results are up to date.", file=sys.stderr)
+        asked_for = "the targets" if arguments.targets else "all results"
+        print(f"Nothing to be done: {asked_for} are up to date.", file=sys.stderr)
     if arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.until:
         return True
     for target in (target for target in arguments.targets if (output / target).is_file()):

@@ -1,6 +1,7 @@
 """What users read in the terminal."""
 
 import logging
+import re
 import sys
 import time
 from collections import Counter
@@ -86,6 +87,10 @@ class SnakemakeDigest(logging.Filter):
             return False
         elif isinstance(error := sys.exception(), OSError) and "Traceback" in text:
             print(describe_error(error), file=sys.stderr)  # Snakemake could not write its own files
+            return False
+        elif unknown := re.search(r"No rule to produce (.*) \(if you use", text):
+            advice = "paths count from the output folder, and --dry-run lists them"
+            print(f"Error: this config makes no {unknown[1]}; {advice}", file=sys.stderr)
             return False
         repeats_command = self._local and "avf.pipeline.job" in text
         is_about_figure = "were not present when the DAG was created" in text

@@ -57,7 +57,8 @@ def job_json(step: str, inputs: Any, outputs: Any, settings: Mapping[str, object
     named = {name: path for name, path in outputs.items() if path}
     files = {name: paths for name, paths in inputs.items() if not name.startswith(ORDER_ONLY)}
     arguments = {"output": named or outputs[0], **files, **settings}
-    return json.dumps({"step": step, "parent": os.getpid(), "arguments": arguments}, default=vars)
+    job = {"step": step, "started_by": os.getpid(), "arguments": arguments}
+    return json.dumps(job, default=vars)
 
 
 def parts_in(value: object) -> Iterator[Part]:

@@ -11,15 +11,16 @@ from avf.pipeline import WORK
 from avf.pipeline.result_files import read_ledger
 
 LOCK = f"{WORK}/run.lock"
-# The path of the config that the results are of. It is relative, so that both can move together.
+# The config that the results are of: a relative path for when both move, then an absolute one.
 OWNER = ".avf-config"
 
 
 def require_owner(output: Path, config: Path) -> None:
     if not (output / OWNER).is_file():
         return
-    owner = (output / os.fsdecode((output / OWNER).read_bytes().strip())).resolve()
-    if owner.is_file() and not owner.samefile(config):
+    paths = [output / os.fsdecode(line) for line in (output / OWNER).read_bytes().splitlines()]
+    owner = next((path.resolve() for path in paths if path.is_file()), config)
+    if owner != config and not owner.samefile(config):
         raise AvfError(
             f"{output} holds the results of another config, {owner}; give {config.name} an "
             f"'output' of its own or, to replace those results, delete {output / OWNER}"
@@ -27,10 +28,9 @@ def require_owner(output: Path, config: Path) -> None:
 
 
 def claim(output: Path, config: Path) -> None:
-    # Not through a link: a config that is piped in has no path that lasts.
-    relative = os.path.relpath(config.parent.resolve() / config.name, output)
+    absolute = config.parent.resolve() / config.name
     with whole_file(output / OWNER) as unfinished:
-        unfinished.write_bytes(os.fsencode(relative) + b"\n")
+        unfinished.write_bytes(os.fsencode(f"{os.path.relpath(absolute, output)}\n{absolute}\n"))
 
 
 def make_work_folder(output: Path) -> None:

@@ -20,10 +20,13 @@ from avf.pipeline.code import require_same_code
 from avf.records import restore
 
 
-def _end_with_parent(parent: int) -> None:
+def _end_with_run(snakemake: int) -> None:
     """A killed run must not leave jobs behind that write into the next one's files."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    parent = os.getppid()  # a shell may stand between the two
+    with suppress(OSError):
+        while os.getppid() == parent:
+            os.kill(snakemake, 0)  # only asks whether it is there
+            time.sleep(0.2)
     os._exit(1)
 
 
@@ -52,7 +55,7 @@ def _run(step: str, arguments: dict[str, Any]) -> str:
 
 def main(log: Path) -> int:
     job = json.load(sys.stdin)
-    threading.Thread(target=_end_with_parent, args=[job["parent"]], daemon=True).start()
+    threading.Thread(target=_end_with_run, args=[job["started_by"]], daemon=True).start()
     details = message = ""
     try:
         details = _run(job["step"], job["arguments"])

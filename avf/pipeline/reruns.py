@@ -7,6 +7,7 @@ every run. It is `ancient` for a job that is known to be done, and makes any oth
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from snakemake.io import IOFile, ancient
@@ -19,16 +20,27 @@ THIS_RUN = f"{WORK}/this-run"
 
 class Vouching:
     def __init__(self, workflow: Any) -> None:
-        self._workflow = workflow
+        self._workflow, self._has_restored_all = workflow, False
+
+    def _recorded_date(self, path: str, rule: Any) -> float | None:
+        record = self._workflow.persistence.metadata(IOFile(path, rule))
+        return record.endtime if record and os.path.exists(path) else None
+
+    def _restore_all_dates(self, rule: Any) -> None:
+        """After a copy of the folder, the outputs of the user's rules need theirs too."""
+        self._has_restored_all = True
+        for path in map(str, Path().rglob("*")):
+            if not path.startswith(".snakemake") and (date := self._recorded_date(path, rule)):
+                os.utime(path, (date, date))
 
     def _is_recorded(self, path: str, rule: Any) -> bool:
-        record = self._workflow.persistence.metadata(IOFile(path, rule))
-        if record is None or not os.path.exists(path):
-            return False
+        date = self._recorded_date(path, rule)
         # A copy or a touch must not change which file counts as the newer.
-        if abs(os.path.getmtime(path) - record.endtime) > 0.001:
-            os.utime(path, (record.endtime, record.endtime))
-        return True
+        if date and abs(os.path.getmtime(path) - date) > 0.001:
+            os.utime(path, (date, date))
+            if path.startswith(WORK) and not self._has_restored_all:
+                self._restore_all_dates(rule)
+        return date is not None
 
     def _are_as_written(self, outputs: Iterable[str]) -> bool:
         if not (results := [path for path in outputs if not path.startswith(WORK)]):

@@ -109,7 +109,17 @@ class Run:
         for rule in self._workflow.rules:
             if rule.shellcmd == job:
                 self._connect(rule)
-        self._workflow.wildcard_constraints.clear()  # the user's rules have wildcards of their own
+
+    @contextmanager
+    def users_rules(self) -> Iterator[list[str]]:
+        """Yields the files to include. They get names and wildcards of their own."""
+        workflow = self._workflow
+        ours = {rule.name for rule in workflow.rules}
+        workflow.wildcard_constraints.clear()
+        workflow.modifier.globals = dict(workflow.globals)
+        yield self.config.include
+        for name in {rule.name for rule in workflow.rules} - ours:
+            workflow.ruleorder(name, "report_file")
 
     def _connect(self, rule: Any) -> None:
         step, settings = rule.params.code["step"], rule.params.get("settings", lambda _: {})
@@ -147,7 +157,11 @@ class Run:
         """Before the first job."""
         signal.signal(signal.SIGTERM, self._stop)
         with _plain_errors():
-            if not self._workflow.local_exec:
+            if self._workflow.local_exec:
+                # With a limit on the rate of jobs, each finished one wakes the scheduler every
+                # second for the rest of the run.
+                self._workflow.scheduler.job_rate_limiter = None
+            else:
                 cluster.require_lasting_status()
                 (self.output / cluster.ON_CLUSTER).touch()
             folder.claim(self.output, self._config_path)
@@ -162,8 +176,9 @@ class Run:
         """After the last job, if none failed."""
         (self.output / cluster.ON_CLUSTER).unlink(missing_ok=True)
         ledger = result_files.read_ledger()
-        if not all(name in ledger for name in self._results):
-            return
+        made_report = any("report.html" in job.output for job in self._workflow.dag.jobs)
+        if not (made_report and all(name in ledger for name in self._results)):
+            return  # what is left of earlier settings belongs to the report that is there
         kept = (*result_files.REPORT_FOLDERS, "models/")
         with _plain_errors():
             result_files.remove_results(

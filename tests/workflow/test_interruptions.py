@@ -171,6 +171,9 @@ def test_another_configs_folder_is_refused_while_that_config_exists(undisturbed,
     for command in (["run", second], ["run", second, "-n"], ["check", second, "--quick"]):
         assert f"another config, {first}" in avf(*command, ok=False).text
     assert result_files(tmp_path / "results") == result_files(undisturbed / "results")
+    avf("run", first)
+    moved = copy_of(tmp_path / "results", tmp_path / "some/where")
+    assert f"another config, {first}" in avf("run", second, "--output", moved, ok=False).text
     first.unlink()
     avf("run", second)
     first.write_text(second.read_text())

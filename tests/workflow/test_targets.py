@@ -52,7 +52,10 @@ def test_a_figure_is_a_target_and_an_unknown_one_is_named(study):
     assert avf("run", config, "figures/recognition_ranking.pdf").stdout.endswith("ranking.pdf\n")
     assert (study / "results/figures/recognition_ranking.pdf").read_bytes().startswith(b"%PDF")
     assert "The report has no" in avf("run", config, "figures/recognition_x.pdf", ok=False).text
-    assert "No rule to produce" in avf("run", config, "recognition/rates.csv", ok=False).text
+    assert (
+        "makes no recognition/rates.csv"
+        in avf("run", config, "recognition/rates.csv", ok=False).text
+    )
 
 
 def test_the_manuals_rule_runs_when_named_and_again_when_an_snr_is_added(study):
@@ -66,6 +69,40 @@ def test_the_manuals_rule_runs_when_named_and_again_when_an_snr_is_added(study):
         assert set(table(result)["snr"]) == {float("inf"), *snrs}
     assert "Nothing to be done" in avf("run", study / "config.yaml", "mine/by_word.csv").text
     assert "by_word" not in avf("run", study / "config.yaml", "--dry-run").text
+
+
+def test_a_users_names_and_figures_do_not_meet_avfs(study):
+    rules = """
+FOLDS = ["2", "1"]
+def models(stream): raise AssertionError
+rule mine:
+    input: "recognition/error_rates.csv"
+    output: "figures/{study}_mine.png"
+    shell: "cp {input} {output}"
+"""
+    (study / "mine.smk").write_text(rules)
+    expected = (study / "results/recognition/error_rates.csv").read_text()
+    config = write_config(study, {"include": "mine.smk", "recognition": SECTION})
+    avf(
+        "run", config, "results/figures/recognition_mine.png", "-R", "recognition_tokens", cwd=study
+    )
+    assert (study / "results/figures/recognition_mine.png").read_text() == expected
+
+    # Made stale, and then the newest file, as a copy without dates can leave it.
+    config = write_config(study, {"include": "mine.smk", "recognition": SECTION | {"snrs": []}})
+    avf("run", config, "recognition/error_rates.csv")
+    for name in ("avf-work/recognition/tokens.npz", "figures/recognition_mine.png"):
+        (study / "results" / name).touch()
+    avf("run", config, "figures/recognition_mine.png")
+    assert len(table(study / "results/figures/recognition_mine.png")) == 1
+
+
+def test_a_target_removes_no_other_result(study):
+    config = write_config(study, {"recognition": SECTION | {"methods": ["audio", "video"]}})
+    avf("run", config)
+    avf("run", config, "excluded.csv", "--config", "recognition={methods: audio}")
+    assert "would take models" in avf("run", config, "--delete-all-output", ok=False).text
+    assert (study / "results/recognition/comparisons.csv").exists()
 
 
 def test_config_overrides_the_file_and_is_checked(study):

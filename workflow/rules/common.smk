@@ -1,8 +1,15 @@
-# What all rules share. A rule gives its step's `run` its output, its named inputs and `settings`.
+# What all rules share.
+#
+# A rule's `shell: JOB` calls the `run` of the step in its `code`, with its output, its named
+# inputs and its `settings`. Lists of inputs come in the order that is stated here. `RUN.connect`
+# adds three things to each such rule: the param `command`, a digest of the code of the parts in
+# its settings, and an input that makes an unfinished job run again (avf/pipeline/reruns.py).
 #
 # The user's files are no inputs, because their dates say nothing. The quick check lists them, with
 # digests of their content, under avf-work/{study}/corpus/. Those listings are `ancient`, and a
-# rule that reads one has its digest as a param.
+# rule that reads one has its digest as a param. The settings that pick and label the rows act
+# through the listings and through `OUTLINES`: corpus, speakers, methods, features, split, folds,
+# vocabulary, lexicon, min_kappa and the aligner's dictionary.
 
 import re
 from inspect import isfunction
@@ -12,9 +19,9 @@ from avf.parts import DEGRADATIONS, EXTRACTORS
 from avf.pipeline.outline import EVERYONE, NO_FOLD, listing_paths, snr_in_path
 from avf.studies import STUDIES
 
-JOB = "{params.command} {log}"  # `RUN.connect` adds the command
+JOB = "{params.command} {log}"
 ENVIRONMENT = str(RUN.environment)
-OUTLINES = RUN.outlines
+OUTLINES = RUN.outlines  # each study's speakers, folds, noises and methods
 RESULTS = []  # each file of rules adds the results that a whole run makes
 CLEAN_SPEECH = {"noise": CLEAN.noise, "snr": snr_in_path(CLEAN.snr)}
 
@@ -47,14 +54,19 @@ def settings(study, *keys, **derived):
 
     def of_job(wildcards):
         name = study.format(**wildcards)
-        values = {}
+        found = {}
         for key in keys:
-            values[key] = getattr(RUN.config if hasattr(RUN.config, key) else section(name), key)
+            found[key] = getattr(RUN.config if hasattr(RUN.config, key) else section(name), key)
         for key, value in derived.items():
-            values[key] = value(wildcards) if isfunction(value) else value
-        return values
+            found[key] = value(wildcards) if isfunction(value) else value
+        return found
 
     return of_job
+
+
+def values(**derived):
+    """The `settings` of a rule that belongs to no study."""
+    return lambda wildcards: derived
 
 
 def code(step, *other_modules):
@@ -173,36 +185,25 @@ def treatment(study):
     return of_job
 
 
-def table(study, name, wanted=True):
-    """A result table, unless it would have no rows. `update` keeps it until its successor is whole."""
-    if not wanted:
-        return []
-    path = f"{study}/{name}" if "." in name else f"{study}/{name}.csv"
-    RESULTS.append(path)
-    return update(path)
+def result(path, wanted=True):
+    """A file for users, if it is `wanted`. `update` keeps it until its successor is whole."""
+    return update(path) if wanted else []
 
 
-def shared_tables(study):
-    """The outputs that every study's `tables` rule has."""
-    outline, rates = OUTLINES[study], STUDIES[study].metric.table
+def has_pairs(study):
+    return len(OUTLINES[study].methods) > 1
+
+
+def has_weights(study):
     methods = section(study).method_table()
-    has_pairs = len(outline.methods) > 1
-    has_weights = any(methods[name].fusion.has_weights for name in outline.methods)
-    has_gains = (
-        STUDIES[study].audio_baseline(outline.methods)
-        and len(outline.methods) - len(outline.clean_only) > 1
-        and outline.tested_noises
-        and len(section(study).snrs) > 1
-    )
-    return {
-        rates: table(study, rates),
-        "speakers": table(study, "speakers"),
-        "means": table(study, "means"),
-        "comparisons": table(study, "comparisons", has_pairs),
-        "differences": table(study, "differences", has_pairs),
-        "snr_gain": table(study, "snr_gain", has_gains),
-        "weights": table(study, "weights", has_weights),
-    }
+    return any(methods[name].fusion.has_weights for name in OUTLINES[study].methods)
+
+
+def has_gains(study):
+    outline = OUTLINES[study]
+    has_baseline = STUDIES[study].audio_baseline(outline.methods)
+    has_others = len(outline.methods) - len(outline.clean_only) > 1
+    return has_baseline and has_others and outline.tested_noises and len(section(study).snrs) > 1
 
 
 def speaker_hours(wildcards):

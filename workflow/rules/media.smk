@@ -33,7 +33,7 @@ rule face_model:
     conda:
         ENVIRONMENT
     params:
-        settings=settings("", file=RUN.face_model),
+        settings=values(file=RUN.face_model),
         code=code("avf.pipeline.steps.face_model"),
     shell:
         JOB

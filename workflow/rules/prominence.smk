@@ -104,9 +104,9 @@ rule prominence_own:
         words=pool_words,
         stored=ancient(listings("prominence", "stored/source={source}")),
     output:
-        "avf-work/prominence/stored/speaker={speaker}/source={source}.npz",
+        "avf-work/prominence/own/speaker={speaker}/source={source}.npz",
     log:
-        "avf-work/prominence/stored/speaker={speaker}/source={source}.log",
+        "avf-work/prominence/own/speaker={speaker}/source={source}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -118,8 +118,8 @@ rule prominence_own:
             "video_contour",
             source=lambda w: w.source,
             extractor=EXTRACTORS["stored"],
-            rate=lambda w: SENTENCE_SETTINGS.features[w.source].rate,
-            components=lambda w: SENTENCE_SETTINGS.features[w.source].components,
+            rate=lambda w: PROMINENCE_CONFIG.features[w.source].rate,
+            components=lambda w: PROMINENCE_CONFIG.features[w.source].components,
         ),
         listings=digests("prominence", "stored/source={source}"),
         code=code("avf.prominence.steps.stored"),
@@ -146,7 +146,7 @@ rule prominence_splits:
             "inner_folds",
             "protocol",
             "seed",
-            folds=list(SENTENCES.folds.values()),
+            folds=list(PROMINENCE.folds.values()),
             random=RANDOM_SPLITS,  # repeats and test_share
         ),
         code=code("avf.prominence.steps.splits"),
@@ -158,7 +158,7 @@ rule prominence_splits:
 rule prominence_classify:
     input:
         words=pool_words,
-        cues=family_cues,
+        cues=family_cues,  # from prominence_acoustic, _visual or _own
         splits="avf-work/prominence/splits/speaker={speaker}.npz",
     output:
         "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}.npz",
@@ -180,7 +180,7 @@ rule prominence_classify:
 rule prominence_learn:
     input:
         words=pool_words,
-        cues=family_cues,
+        cues=family_cues,  # from prominence_acoustic, _visual or _own
         splits="avf-work/prominence/splits/speaker={speaker}.npz",
     output:
         "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}.npz",
@@ -203,7 +203,7 @@ rule prominence_fuse:
     input:
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
         splits=expand(rules.prominence_splits.output, speaker=POOLS),
-        scores=stream_scores,
+        scores=stream_scores,  # by condition, family and pool, from prominence_classify or _learn
     output:
         "avf-work/prominence/fuse/method={method}.npz",
     log:
@@ -219,9 +219,9 @@ rule prominence_fuse:
             "protocol",
             "seed",
             conditions=lambda w: len(conditions_of(w.method)),
-            streams=lambda w: SENTENCE_METHODS[w.method].streams,
-            fusion=lambda w: SENTENCE_METHODS[w.method].fusion,
-            options=sentence_fusion_options,
+            streams=lambda w: PROMINENCE_METHODS[w.method].streams,
+            fusion=lambda w: PROMINENCE_METHODS[w.method].fusion,
+            options=prominence_fusion_options,
         ),
         code=code("avf.prominence.steps.fuse"),
     shell:
@@ -234,16 +234,22 @@ rule prominence_tables:
         overview=ancient("avf-work/prominence/corpus/overview.json"),
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
         splits=expand(rules.prominence_splits.output, speaker=POOLS),
-        detections=expand(rules.prominence_fuse.output, method=SENTENCES.methods),
+        detections=expand(rules.prominence_fuse.output, method=PROMINENCE.methods),
         cue_detections=expand(rules.prominence_fuse.output, method=TESTED_CUES),
         after_census="avf-work/prominence/survey.npz",
     output:
-        **shared_tables("prominence"),
+        detection=result("prominence/detection.csv"),
+        speakers=result("prominence/speakers.csv"),
+        means=result("prominence/means.csv"),
+        comparisons=result("prominence/comparisons.csv", has_pairs("prominence")),
+        differences=result("prominence/differences.csv", has_pairs("prominence")),
+        snr_gain=result("prominence/snr_gain.csv", has_gains("prominence")),
+        weights=result("prominence/weights.csv", has_weights("prominence")),
         exact="avf-work/prominence/tables.npz",
-        scores=table("prominence", "scores.parquet"),
-        roc=table("prominence", "roc"),
-        features=table("prominence", "features", TESTED_CUES),
-        kappa=table("prominence", "kappa", SENTENCES.has_annotators),
+        scores=result("prominence/scores.parquet"),
+        roc=result("prominence/roc.csv"),
+        features=result("prominence/features.csv", TESTED_CUES),
+        kappa=result("prominence/kappa.csv", PROMINENCE.has_annotators),
     log:
         "avf-work/prominence/tables.log",
     conda:
@@ -255,8 +261,8 @@ rule prominence_tables:
         settings=settings(
             "prominence",
             "seed",
-            methods=SENTENCES.methods,
-            clean_only=SENTENCES.clean_only,
+            methods=PROMINENCE.methods,
+            clean_only=PROMINENCE.clean_only,
             cues=TESTED_CUES,
             conditions=named_conditions("prominence"),
         ),
@@ -273,7 +279,7 @@ rule prominence_train:
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
         sounds=media("prominence", "sound"),
         visual=expand(
-            rules.prominence_visual.output, speaker=SPEAKERS if "video" in SENTENCES.needs else []
+            rules.prominence_visual.output, speaker=SPEAKERS if "video" in PROMINENCE.needs else []
         ),
         survey="avf-work/prominence/survey.npz",
     output:
@@ -296,7 +302,7 @@ rule prominence_train:
             "inner_folds",
             "seed",
             extractor=EXTRACTORS["prosody"],
-            cues={modality: LEARNED_CUES[modality] for modality in SENTENCES.needs},
+            cues={modality: LEARNED_CUES[modality] for modality in PROMINENCE.needs},
         ),
         code=code("avf.prominence.steps.train"),
     shell:
@@ -308,7 +314,7 @@ rule prominence_export:
     input:
         model="avf-work/prominence/train.npz",
     output:
-        update("models/prominence.npz"),
+        result("models/prominence.npz"),
         touch("avf-work/prominence/export.done"),
     log:
         "avf-work/prominence/export.log",
@@ -319,3 +325,6 @@ rule prominence_export:
         code=code("avf.pipeline.steps.export"),
     shell:
         JOB
+
+
+RESULTS += rules.prominence_tables.output

@@ -5,26 +5,26 @@
 from avf.prominence.methods import CUES, HEARD, LEARNED_CUES, SINGLE_CUES, VISUAL, family_table
 from avf.prominence.splits import least_utterances
 
-SENTENCES = OUTLINES["prominence"]
-SENTENCE_SETTINGS = section("prominence")
-SENTENCE_METHODS = SINGLE_CUES | SENTENCE_SETTINGS.method_table()
-FAMILIES = family_table(SENTENCE_SETTINGS.features)
+PROMINENCE = OUTLINES["prominence"]
+PROMINENCE_CONFIG = section("prominence")
+PROMINENCE_METHODS = SINGLE_CUES | PROMINENCE_CONFIG.method_table()
+FAMILIES = family_table(PROMINENCE_CONFIG.features)
 FAMILY_OF = {stream: name for name, family in FAMILIES.items() for stream in family.streams}
-SPEAKERS = list(SENTENCES.speakers)
-TESTED_CUES = [cue for modality in SENTENCES.needs for cue in CUES[modality]]
+SPEAKERS = list(PROMINENCE.speakers)
+TESTED_CUES = [cue for modality in PROMINENCE.needs for cue in CUES[modality]]
 
-if SENTENCE_SETTINGS.split == "utterances":
+if PROMINENCE_CONFIG.split == "utterances":
     POOLS = SPEAKERS
-    RANDOM_SPLITS = SENTENCE_SETTINGS.model_dump(include={"repeats", "test_share"})
-    LEAST_UTTERANCES = least_utterances(SENTENCE_SETTINGS.inner_folds, SENTENCE_SETTINGS.test_share)
+    RANDOM_SPLITS = PROMINENCE_CONFIG.model_dump(include={"repeats", "test_share"})
+    LEAST_UTTERANCES = least_utterances(PROMINENCE_CONFIG.inner_folds, PROMINENCE_CONFIG.test_share)
 else:
     POOLS, RANDOM_SPLITS, LEAST_UTTERANCES = [EVERYONE], None, 0
 
 
 wildcard_constraints:
-    method=any_of(SENTENCE_METHODS),
+    method=any_of(PROMINENCE_METHODS),
     family=any_of(FAMILIES),
-    source=any_of(SENTENCE_SETTINGS.features),
+    source=any_of(PROMINENCE_CONFIG.features),
 
 
 def pool_words(wildcards):
@@ -45,12 +45,12 @@ def family_cues(wildcards):
         files += expand(rules.prominence_acoustic.output, speaker=speakers, **condition)
     if cues & set(VISUAL):
         files += expand(rules.prominence_visual.output, speaker=speakers)
-    stored = sorted(cues & set(SENTENCE_SETTINGS.features))
+    stored = sorted(cues & set(PROMINENCE_CONFIG.features))
     return files + expand(rules.prominence_own.output, speaker=wildcards.speaker, source=stored)
 
 
 def families_of(method):
-    return list(dict.fromkeys(FAMILY_OF[stream] for stream in SENTENCE_METHODS[method].streams))
+    return list(dict.fromkeys(FAMILY_OF[stream] for stream in PROMINENCE_METHODS[method].streams))
 
 
 def conditions_of(method):
@@ -71,18 +71,18 @@ def stream_scores(wildcards):
     return files
 
 
-def sentence_fusion_options(wildcards):
-    method = SENTENCE_METHODS[wildcards.method]
+def prominence_fusion_options(wildcards):
+    method = PROMINENCE_METHODS[wildcards.method]
     known = {"modalities": [FAMILIES[FAMILY_OF[stream]].modality for stream in method.streams]}
     return {name: known[name] for name in method.fusion.settings}
 
 
 def thousand_words(wildcards):
     speakers = speakers_of("prominence", wildcards)
-    return sum(SENTENCES.speakers[speaker].items for speaker in speakers) / 1000
+    return sum(PROMINENCE.speakers[speaker].items for speaker in speakers) / 1000
 
 
 def million_scores(wildcards):
     """In one condition."""
-    tests = SENTENCE_SETTINGS.repeats * SENTENCE_SETTINGS.test_share if RANDOM_SPLITS else 1
+    tests = PROMINENCE_CONFIG.repeats * PROMINENCE_CONFIG.test_share if RANDOM_SPLITS else 1
     return thousand_words(wildcards) * tests / 1000

@@ -105,9 +105,9 @@ rule recognition_components:
 rule recognition_train:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        spectra=lambda w: spectra(w.stream, CLEAN_SPEECH),
-        components=lambda w: components(w.stream, w.fold),
-        noisy_spectra=tuning_spectra,
+        spectra=lambda w: spectra(w.stream, CLEAN_SPEECH),  # if the stream hears
+        components=lambda w: components(w.stream, w.fold),  # if it has another source
+        noisy_spectra=tuning_spectra,  # in white noise, if a fusion learns from the stream
     output:
         "avf-work/recognition/train/fold={fold}/stream={stream}.npz",
     log:
@@ -122,7 +122,7 @@ rule recognition_train:
             "recognition",
             "mixtures",
             "states_per_phone",
-            phones=WORDS.phones,  # from the lexicon
+            phones=RECOGNITION.phones,  # from the lexicon
             fold=fold_name,
             recipe=lambda w: recipe(w.stream),
             reach=reach,  # tau or delay
@@ -160,9 +160,9 @@ rule recognition_choose_tau:
 rule recognition_score:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        models=lambda w: models(w.stream),
+        models=lambda w: models(w.stream),  # by fold, from recognition_train or _choose_tau
         spectra=lambda w: spectra(w.stream, w),
-        components=lambda w: components(w.stream, FOLDS),
+        components=lambda w: components(w.stream, FOLDS),  # by fold
     output:
         "avf-work/recognition/score/noise={noise}/snr={snr}/stream={stream}.npz",
     log:
@@ -202,7 +202,7 @@ rule recognition_train_robust:
             "states_per_phone",
             "inner_folds",
             "seed",
-            phones=WORDS.phones,
+            phones=RECOGNITION.phones,
             fold=fold_name,
             extractor=SOURCES["video"],
         ),
@@ -236,8 +236,8 @@ rule recognition_score_robust:
 rule recognition_fuse:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        scores=method_scores,
-        models=method_models,
+        scores=method_scores,  # by stream and condition, from recognition_score or _score_robust
+        models=method_models,  # by stream and fold, if the fusion learns
     output:
         "avf-work/recognition/fuse/method={method}.npz",
     log:
@@ -250,9 +250,9 @@ rule recognition_fuse:
     params:
         settings=settings(
             "recognition",
-            streams=lambda w: len(WORD_METHODS[w.method].streams),
-            fusion=lambda w: WORD_METHODS[w.method].fusion,
-            options=word_fusion_options,  # hidden_units and seed, for li and two_level
+            streams=lambda w: len(RECOGNITION_METHODS[w.method].streams),
+            fusion=lambda w: RECOGNITION_METHODS[w.method].fusion,
+            options=recognition_fusion_options,  # hidden_units and seed, for li and two_level
         ),
         code=code("avf.recognition.steps.fuse"),
     shell:
@@ -263,16 +263,22 @@ rule recognition_fuse:
 rule recognition_tables:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        decisions=expand(rules.recognition_fuse.output, method=WORDS.methods),
+        decisions=expand(rules.recognition_fuse.output, method=RECOGNITION.methods),
         tau_scores=clean_scores_by_tau() if CHOOSES_TAU else [],
         tau_choices=expand(rules.recognition_choose_tau.output, fold=FOLDS if CHOOSES_TAU else []),
     output:
-        **shared_tables("recognition"),
+        error_rates=result("recognition/error_rates.csv"),
+        speakers=result("recognition/speakers.csv"),
+        means=result("recognition/means.csv"),
+        comparisons=result("recognition/comparisons.csv", has_pairs("recognition")),
+        differences=result("recognition/differences.csv", has_pairs("recognition")),
+        snr_gain=result("recognition/snr_gain.csv", has_gains("recognition")),
+        weights=result("recognition/weights.csv", has_weights("recognition")),
         exact="avf-work/recognition/tables.npz",
-        predictions_csv=table("recognition", "predictions"),
-        predictions_parquet=table("recognition", "predictions.parquet"),
-        confusions=table("recognition", "confusions"),
-        tau=table("recognition", "tau", CHOOSES_TAU),
+        predictions_csv=result("recognition/predictions.csv"),
+        predictions_parquet=result("recognition/predictions.parquet"),
+        confusions=result("recognition/confusions.csv"),
+        tau=result("recognition/tau.csv", CHOOSES_TAU),
     log:
         "avf-work/recognition/tables.log",
     conda:
@@ -284,9 +290,9 @@ rule recognition_tables:
         settings=settings(
             "recognition",
             "seed",
-            methods=WORDS.methods,
+            methods=RECOGNITION.methods,
             conditions=named_conditions("recognition"),
-            taus=WORD_SETTINGS.tau if CHOOSES_TAU else [],
+            taus=RECOGNITION_CONFIG.tau if CHOOSES_TAU else [],
         ),
         code=code("avf.recognition.steps.tables"),
     shell:
@@ -301,7 +307,7 @@ rule recognition_export:
         model=expand(rules.recognition_train_robust.output, fold=NO_FOLD),
         mel_bank=rules.recognition_train_robust.input.mel_bank,
     output:
-        update("models/recognition.npz"),
+        result("models/recognition.npz"),
         touch("avf-work/recognition/export.done"),
     log:
         "avf-work/recognition/export.log",
@@ -313,3 +319,6 @@ rule recognition_export:
         code=code("avf.recognition.steps.export"),
     shell:
         JOB
+
+
+RESULTS += rules.recognition_tables.output

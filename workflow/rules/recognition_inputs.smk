@@ -4,21 +4,23 @@
 
 from avf.recognition.methods import SOURCES, TUNING_SNRS, extractor_of, stream_table
 
-WORDS = OUTLINES["recognition"]
-WORD_SETTINGS = section("recognition")
-WORD_METHODS = WORD_SETTINGS.method_table()
-STREAMS = stream_table(WORD_SETTINGS.features)
-FOLDS = list(WORDS.folds)
-WINDOWED = [f"cca_window.tau{tau}" for tau in WORD_SETTINGS.tau]
+RECOGNITION = OUTLINES["recognition"]
+RECOGNITION_CONFIG = section("recognition")
+RECOGNITION_METHODS = RECOGNITION_CONFIG.method_table()
+STREAMS = stream_table(RECOGNITION_CONFIG.features)
+FOLDS = list(RECOGNITION.folds)
+WINDOWED = [f"cca_window.tau{tau}" for tau in RECOGNITION_CONFIG.tau]
 CHOOSES_TAU = len(WINDOWED) > 1 and any(
-    STREAMS[stream].cca == "tau" for name in WORDS.methods for stream in WORD_METHODS[name].streams
+    STREAMS[stream].cca == "tau"
+    for name in RECOGNITION.methods
+    for stream in RECOGNITION_METHODS[name].streams
 )
 
 
 wildcard_constraints:
-    method=any_of(WORD_METHODS),
+    method=any_of(RECOGNITION_METHODS),
     stream=any_of(STREAMS, WINDOWED),
-    source=any_of(["video"], WORD_SETTINGS.features),
+    source=any_of(["video"], RECOGNITION_CONFIG.features),
 
 
 def recipe(stream):
@@ -26,11 +28,11 @@ def recipe(stream):
 
 
 def hears(stream):
-    return "audio" in (WORDS.needs if recipe(stream).is_robust else recipe(stream).sources)
+    return "audio" in (RECOGNITION.needs if recipe(stream).is_robust else recipe(stream).sources)
 
 
 def fold_name(wildcards):
-    return WORDS.folds.get(wildcards.fold)
+    return RECOGNITION.folds.get(wildcards.fold)
 
 
 def spectra(stream, condition):
@@ -43,8 +45,8 @@ def components(stream, folds):
 
 
 def component_count(wildcards):
-    stored = WORD_SETTINGS.features.get(wildcards.source)
-    return stored.components if stored else WORD_SETTINGS.lip_components
+    stored = RECOGNITION_CONFIG.features.get(wildcards.source)
+    return stored.components if stored else RECOGNITION_CONFIG.lip_components
 
 
 def source_tracks(wildcards):
@@ -60,21 +62,26 @@ def source_listings(wildcards):
 def reach(wildcards):
     """How far the stream's video is shifted: by its τ, by the delay, or not at all."""
     if recipe(wildcards.stream).cca == "delay":
-        return WORD_SETTINGS.delay
+        return RECOGNITION_CONFIG.delay
     return int(wildcards.stream.partition(".tau")[2] or 0)
 
 
 def cepstra(wildcards):
-    return WORD_SETTINGS.cepstra if hears(wildcards.stream) else None
+    return RECOGNITION_CONFIG.cepstra if hears(wildcards.stream) else None
 
 
 def tuning(wildcards):
     """For every stream that a fusion could learn from, so that adding one trains nothing."""
     name = wildcards.stream.partition(".")[0]
-    if not any(name in each.streams and each.fusion.learns for each in WORD_METHODS.values()):
+    if not any(
+        name in each.streams and each.fusion.learns for each in RECOGNITION_METHODS.values()
+    ):
         return None
     held_out = RUN.config.protocol == "held_out"
-    return {"inner_folds": WORD_SETTINGS.inner_folds if held_out else None, "seed": RUN.config.seed}
+    return {
+        "inner_folds": RECOGNITION_CONFIG.inner_folds if held_out else None,
+        "seed": RUN.config.seed,
+    }
 
 
 def tuning_spectra(wildcards):
@@ -111,25 +118,27 @@ def method_scores(wildcards):
     """By stream and condition."""
     return [
         scores(stream, condition)
-        for stream in WORD_METHODS[wildcards.method].streams
+        for stream in RECOGNITION_METHODS[wildcards.method].streams
         for condition in conditions("recognition", wildcards.method)
     ]
 
 
 def method_models(wildcards):
     """By stream and fold, if the fusion learns from their scores of the training part."""
-    method = WORD_METHODS[wildcards.method]
+    method = RECOGNITION_METHODS[wildcards.method]
     return [path for stream in method.streams for path in models(stream) if method.fusion.learns]
 
 
-def word_fusion_options(wildcards):
-    return settings("recognition", *WORD_METHODS[wildcards.method].fusion.settings)(wildcards)
+def recognition_fusion_options(wildcards):
+    return settings("recognition", *RECOGNITION_METHODS[wildcards.method].fusion.settings)(
+        wildcards
+    )
 
 
 def token_hours(wildcards):
-    return WORDS.item_hours
+    return RECOGNITION.item_hours
 
 
 def million_decisions(wildcards):
-    tokens = sum(speaker.items for speaker in WORDS.speakers.values())
-    return tokens * len(WORDS.methods) * len(conditions("recognition")) / 1e6
+    tokens = sum(speaker.items for speaker in RECOGNITION.speakers.values())
+    return tokens * len(RECOGNITION.methods) * len(conditions("recognition")) / 1e6

@@ -1,7 +1,7 @@
 # The results that are made in the same way for every study.
 #
-# `update` keeps a result until its successor is whole, and puts it back if the job fails. The
-# missing `.done` file then tells the next run that it is the old one.
+# If a job fails, Snakemake puts its earlier `result` back. The missing `.done` file then tells the
+# next run that it is the old one.
 
 FILMED = [study for study, outline in OUTLINES.items() if "video" in outline.needs]
 MODELLED = [study for study in OUTLINES if section(study).final_model and OUTLINES[study].needs]
@@ -12,7 +12,7 @@ rule exclusions:
     input:
         surveys=expand("avf-work/{study}/survey.npz", study=OUTLINES),
     output:
-        update("excluded.csv"),
+        result("excluded.csv"),
         touch("avf-work/exclusions.done"),
     log:
         "avf-work/exclusions.log",
@@ -20,7 +20,7 @@ rule exclusions:
     conda:
         ENVIRONMENT
     params:
-        settings=settings("", studies=list(OUTLINES)),
+        settings=values(studies=list(OUTLINES)),
         code=code("avf.pipeline.steps.exclusions"),
     shell:
         JOB
@@ -32,7 +32,7 @@ rule tracking:
         utterances=ancient(listings("{study}", "utterances")),
         tracks=media("{study}", "track"),
     output:
-        update("{study}/tracking.csv"),
+        result("{study}/tracking.csv"),
         touch("avf-work/{study}/tracking.done"),
     log:
         "avf-work/{study}/tracking.log",
@@ -53,7 +53,7 @@ rule face_model_export:
     input:
         model="avf-work/face_model.onnx",
     output:
-        update("models/face.onnx"),
+        result("models/face.onnx"),
         touch("avf-work/face_model_export.done"),
     log:
         "avf-work/face_model_export.log",
@@ -79,8 +79,8 @@ rule report_page:
         noises=heard_noises(),
         input_digests=ancient("avf-work/inputs.json"),
     output:
-        page=update("report.html"),
-        provenance=update("provenance.json"),
+        page=result("report.html"),
+        provenance=result("provenance.json"),
         done=touch("avf-work/report.done"),
     log:
         "avf-work/report.log",
@@ -90,8 +90,8 @@ rule report_page:
         mem_mb=scaled(1500),
         runtime=scaled(15),
     params:
-        settings=settings(
-            "", config=RUN.config.model_dump(exclude={"output", "include"}), versions=RUN.versions
+        settings=values(
+            config=RUN.config.model_dump(exclude={"output", "include"}), versions=RUN.versions
         ),
         listings=RUN.digests,
         code=code("avf.report.step", *(STUDIES[study].chapter.module for study in OUTLINES)),
