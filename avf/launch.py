@@ -10,6 +10,7 @@ from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args, parse_config
 from snakemake.logging import logger
+from snakemake.settings.types import RerunTrigger
 from snakemake.utils import available_cpu_count
 
 from avf.config_file import ConfigFile
@@ -79,6 +80,8 @@ def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     output = _output_folder(config, output, arguments)
     os.environ.update(AVF_CONFIG=str(config.absolute()), AVF_OUTPUT=str(output))
     arguments.directory = output
+    needed = {RerunTrigger.MTIME, RerunTrigger.PARAMS, RerunTrigger.INPUT}
+    arguments.rerun_triggers = {*arguments.rerun_triggers, *needed}
     arguments.targets = [_within(output, target) for target in arguments.targets]
     arguments.slurm_jobname_prefix = cluster.job_prefix(output)
     if arguments.cores is None and arguments.jobs is None:

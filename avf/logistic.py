@@ -19,8 +19,9 @@ def fit_logistic(inputs: np.ndarray, labels: np.ndarray, *, ridge: float) -> np.
 
     if labels.all() or not labels.any():
         return np.append(np.zeros(inputs.shape[1]), log_odds(labels))
-    model = LogisticRegression(C=1 / ridge, solver="newton-cholesky", tol=1e-6)
-    model.fit(inputs.astype(np.float64), labels)
+    # The ridge goes in as the items' weight, because its own parameter changes name in 1.10.
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-6)
+    model.fit(inputs.astype(np.float64), labels, sample_weight=np.full(len(labels), 1 / ridge))
     return np.append(model.coef_[0], model.intercept_)
 
 

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from avf.clip import Timed
 from avf.evaluation.metrics import equal_error_rate, roc
 from avf.fusion import product
-from avf.logistic import sigmoid
+from avf.logistic import fit_logistic, logits, sigmoid
 from avf.parts import FUSIONS
 from avf.prominence import TEST, fusion, learned
 from avf.prominence.functionals import describe, durations, scale_to_range, with_context
@@ -101,6 +101,14 @@ def test_lambda_goes_to_the_informative_modality():
         rule = fusion.WeightedProduct(modalities)
         rule.fit(fusion.two_classes(scores), labels)
         assert rule.weight == pytest.approx(expected, abs=0.1001)
+
+
+def test_the_ridge_of_a_logistic_regression_spares_the_intercept():
+    features, labels = words(0)
+    weights = fit_logistic(features, labels, ridge=30)
+    residual = labels - sigmoid(logits(features, weights))
+    np.testing.assert_allclose(residual @ features, 30 * weights[:-1], atol=0.01)
+    assert residual.sum() == pytest.approx(0, abs=0.01)
 
 
 def test_an_unknown_fusion_is_no_product():

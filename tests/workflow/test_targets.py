@@ -110,6 +110,8 @@ def test_config_overrides_the_file_and_is_checked(study):
     avf("run", config, rates.relative_to(study / "results"), "--config", "recognition={snrs: [0]}")
     assert list(table(rates)["snr"]) == [float("inf"), 0]
     assert "rule noise" in snakemake(config, "-n", "--config", "seed=1")
+    options = ("-n", "--rerun-triggers", "mtime", "--config", "seed=1")
+    assert "rule noise" in avf("run", config, *options).text
     for override, message in (
         ("seed=-1", "--config: seed: should be greater than or equal to 0"),
         ("sed=1", "--config: sed: unknown key; did you mean 'seed'?"),
