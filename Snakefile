@@ -19,6 +19,7 @@ workdir: RUN.output
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/conditions.smk"
 include: "workflow/rules/demo.smk"
 include: "workflow/rules/media.smk"
 

@@ -1,15 +1,12 @@
 """Every setting, its type and its default. `avf.config_file` reads them from YAML."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationInfo,
     field_validator,
@@ -17,55 +14,31 @@ from pydantic import (
 )
 
 from avf.audio import BUILT_IN_NOISES
-from avf.corpus.manifest import COLUMNS
+from avf.conditions import CLEAN, UNDEGRADED, Condition
+from avf.config_ideas import IdeaSettings, own_parts_in
+from avf.config_types import (
+    File,
+    Positive,
+    Section,
+    Several,
+    Snr,
+    beside_config,
+    existing,
+    listed,
+    problem_at,
+)
 from avf.corpus.words import composed, is_pause, word_key
 from avf.errors import suggestion
-from avf.parts import Method
-from avf.prominence.methods import TAKEN_NAMES
-from avf.studies import PROMINENCE, RECOGNITION, STUDIES, Study
+from avf.parts import MODALITIES
+from avf.studies import PROMINENCE, RECOGNITION, STUDIES
 from avf.video import MAX_DCT_SIZE
 
 DEMO = "demo"
 MAX_CONDITIONS = 500
-Item = TypeVar("Item")
-
-
-def _beside_config(text: str, info: ValidationInfo) -> str:
-    folder = (info.context or {}).get("folder", Path.cwd())
-    return str(folder / Path(text.replace("\\", "/")).expanduser())
-
-
-def _existing(text: str, info: ValidationInfo) -> str:
-    """A run's stored settings come without a context: they were checked when it began."""
-    path = _beside_config(text, info)
-    if info.context and not Path(path).exists():
-        raise ValueError(f"no such file: {path}")
-    return path
 
 
 def _corpus(text: str, info: ValidationInfo) -> str:
-    return text if text == DEMO else _existing(text, info)
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-def _number(value: Any) -> Any:
-    return value.replace("−", "-") if isinstance(value, str) else value
-
-
-# The order of a list, or a repeat in it, must not change any result.
-Several = Annotated[list[Item], BeforeValidator(_listed), AfterValidator(lambda v: sorted(set(v)))]
-File = Annotated[str, AfterValidator(_existing)]
-Snr = Annotated[
-    float, BeforeValidator(_number), Field(ge=-60, le=100), AfterValidator(lambda v: v + 0)
-]
-Positive = Annotated[float, Field(gt=0, le=1e6)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", validate_default=True)
+    return text if text == DEMO else existing(text, info)
 
 
 class NoiseSetting(Section):
@@ -92,12 +65,6 @@ class NoiseSetting(Section):
         return self
 
 
-class StoredFeature(Section):
-    rate: float = Field(gt=0, le=1000)
-    modality: Literal["audio", "video", "both"] | None = None
-    components: int = Field(default=20, ge=1, le=100)
-
-
 class DemoSize(Section):
     speakers: int
 
@@ -113,21 +80,18 @@ class SentenceDemo(DemoSize):
     sentences: int = Field(default=60, ge=1, le=5000)
 
 
-class StudySettings(Section):
-    study: ClassVar[Study]
-
+class StudySettings(IdeaSettings):
     corpus: Annotated[str, AfterValidator(_corpus)]
     framing: Literal["face", "mouth", "cropped"] = "face"
     split: Literal["speakers", "utterances", "manifest"]
     folds: int = Field(default=4, ge=2, le=1000)
     inner_folds: int = Field(default=3, ge=2, le=20)
-    noises: Annotated[list[NoiseSetting], BeforeValidator(_listed)]
+    noises: Annotated[list[NoiseSetting], BeforeValidator(listed)]
     snrs: Several[Snr]
     band: float | None = Field(default=None, ge=1000, le=8000)
     speakers: Several[Annotated[str, AfterValidator(composed)]] | None = Field(
         default=None, min_length=1
     )
-    features: dict[str, StoredFeature] = {}
     methods: Several[str] | None = Field(default=None, min_length=1)
     final_model: bool = True
     synthetic: bool = False
@@ -142,22 +106,13 @@ class StudySettings(Section):
                 raise ValueError(f"two noises are named '{name}'; rename one with {{name, file}}")
         return sorted(noises, key=lambda noise: noise.name)
 
-    @field_validator("features")
-    @classmethod
-    def _free_names(cls, features: dict[str, StoredFeature]) -> dict[str, StoredFeature]:
-        for name in features:
-            others = cls.study.methods(set(features) - {name})
-            if not re.fullmatch(r"[a-z][a-z0-9_]{0,30}", name):
-                raise ValueError(f"'{name}': use lower-case letters, digits and underscores")
-            if name in {*COLUMNS, *others, *TAKEN_NAMES}:
-                raise ValueError(f"the name '{name}' is taken")
-        return dict(sorted(features.items()))
-
     @field_validator("methods")
     @classmethod
     def _known_methods(cls, methods: list[str] | None, info: ValidationInfo) -> list[str] | None:
-        table = cls.study.methods(info.data.get("features", {}))
-        if unknown := [name for name in methods or [] if name not in table]:
+        if not {"features", "fusions"} <= info.data.keys() or not methods:
+            return methods
+        table = cls.study.methods(own_parts_in(info.data, {}), MODALITIES)
+        if unknown := [name for name in methods if name not in table]:
             raise ValueError("; ".join(f"no method '{m}': {suggestion(m, table)}" for m in unknown))
         return methods
 
@@ -165,10 +120,19 @@ class StudySettings(Section):
     def _within_limit(self) -> Self:
         if len(self.noises) * len(self.snrs) > MAX_CONDITIONS:
             raise ValueError(f"noises × snrs is over the limit of {MAX_CONDITIONS} conditions")
+        if len(self.conditions()) > MAX_CONDITIONS + 1:
+            cause = f"with the noises, they are over the limit of {MAX_CONDITIONS} conditions"
+            raise problem_at(("degradations",), cause)
         return self
 
-    def method_table(self) -> dict[str, Method]:
-        return self.study.methods(self.features)
+    def conditions(self) -> list[Condition]:
+        """Clean speech, then each noise at falling SNRs, then all those under each degradation."""
+        noisy = [Condition(noise.name, snr) for noise in self.noises for snr in self.snrs[::-1]]
+        return [
+            condition._replace(degradation=degradation)
+            for degradation in (UNDEGRADED, *self.levels())
+            for condition in (CLEAN, *noisy)
+        ]
 
 
 def _defaults(values: Iterable[Any]) -> Any:
@@ -177,9 +141,14 @@ def _defaults(values: Iterable[Any]) -> Any:
 
 class RecognitionSettings(StudySettings):
     study = RECOGNITION
+    sweepable = (
+        *StudySettings.sweepable,
+        *("lexicon", "padding", "cepstra", "lip_components", "states_per_phone", "mixtures"),
+        *("tau", "delay", "hidden_units"),
+    )
 
     split: Literal["speakers", "utterances", "manifest"] = "speakers"
-    noises: Annotated[list[NoiseSetting], BeforeValidator(_listed)] = _defaults(
+    noises: Annotated[list[NoiseSetting], BeforeValidator(listed)] = _defaults(
         ("white", "f16", "factory", "operations")
     )
     snrs: Several[Snr] = _defaults(range(0, 26, 5))
@@ -202,12 +171,21 @@ class RecognitionSettings(StudySettings):
             raise ValueError(f"'{pauses[0]}' marks a pause, so it cannot be a word")
         return words and list({word_key(word): word for word in words}.values())
 
+    def with_implied(self, keys: Collection[str]) -> Collection[str]:
+        """A list of τ is chosen from by the inner folds."""
+        chooses = any(len(taus) > 1 for taus in self.sweep.get("tau", [self.tau]))
+        return {*keys, "inner_folds"} if chooses and "tau" in keys else keys
+
 
 class ProminenceSettings(StudySettings):
     study = PROMINENCE
+    sweepable = (
+        *StudySettings.sweepable,
+        *("c", "gamma", "dct_size", "audio_contour", "video_contour"),
+    )
 
     split: Literal["speakers", "utterances", "manifest"] = "utterances"
-    noises: Annotated[list[NoiseSetting], BeforeValidator(_listed)] = _defaults(["car"])
+    noises: Annotated[list[NoiseSetting], BeforeValidator(listed)] = _defaults(["car"])
     snrs: Several[Snr] = _defaults(range(-10, 21, 5))
     repeats: int = Field(default=30, ge=1, le=1000)
     test_share: float = Field(default=0.25, ge=0.05, le=0.5)
@@ -231,11 +209,11 @@ class ReportSettings(Section):
 
 
 class Config(Section):
-    output: Annotated[str, AfterValidator(_beside_config)] = "results"
+    output: Annotated[str, AfterValidator(beside_config)] = "results"
     seed: int = Field(default=0, ge=0)
     protocol: Literal["held_out", "published"] = "held_out"
     face_model: File | None = None
-    include: Annotated[list[File], BeforeValidator(_listed)] = []
+    include: Annotated[list[File], BeforeValidator(listed)] = []
     aligner: AlignerSettings = AlignerSettings()
     report: ReportSettings = ReportSettings()
     recognition: RecognitionSettings | None = None

@@ -7,7 +7,8 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
-from avf.config import Config, Section
+from avf.config import Config
+from avf.config_types import Section, cause_of
 from avf.errors import AvfError, suggestion
 from avf.files import read_text
 from avf.studies import STUDIES
@@ -99,14 +100,8 @@ class ConfigFile:
         name = ".".join(part for part in place if isinstance(part, str))
         if problem["type"] == "extra_forbidden":
             cause = f"unknown key; {suggestion(place[-1], _keys_at(place[:-1]))}"
-        elif problem["type"] == "missing":
-            cause = "this key is required"
-        elif problem["type"] == "value_error":
-            cause = str(problem["ctx"]["error"])
-        elif problem["type"] in ("model_type", "dict_type"):
-            cause = "expected lines of 'key: value' here"
         else:
-            cause = f"{problem['msg'].replace('Input should', 'should')}, not {problem['input']!r}"
+            cause = cause_of(problem)
         return f"{self.where(*place)}: {name + ': ' if name else ''}{cause}"
 
 

@@ -4,7 +4,9 @@ import csv
 import hashlib
 import io
 import os
+import re
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,6 +55,18 @@ def write_new(path: Path, text: str) -> None:
     if path.exists() and path.read_bytes() != text.encode():
         raise AvfError(f"{path} exists already; move it or choose another name")
     write_text(path, text)
+
+
+def names_in_paths(names: Sequence[str], reserved: Iterable[str] = ()) -> list[str]:
+    """Users' text reaches a path or a command line only if it is plain, and unique in any case."""
+    uses = Counter(name.casefold() for name in (*names, *reserved))
+    found = []
+    for name in names:
+        plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)[:40]
+        if plain != name or uses[name.casefold()] > 1:
+            plain += "_" + hashlib.sha256(name.encode()).hexdigest()[:6]
+        found.append(plain)
+    return found
 
 
 def spreadsheet_safe(cell: object) -> object:

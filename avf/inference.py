@@ -16,6 +16,7 @@ from avf.corpus.transcripts import Speller
 from avf.corpus.words import TOLERANCE, Word
 from avf.errors import AvfError, ClipError
 from avf.model_file import find_model, read_model
+from avf.parts import EXTRACTORS
 from avf.prominence.final_model import ProminenceModel
 from avf.rates import FRAME_RATE
 from avf.recognition.features import padded_span
@@ -53,8 +54,7 @@ class Ratings:
 
 
 def _open(clip: Path | str, model: RecognitionModel | ProminenceModel, folder: Path) -> Recording:
-    framing, face_model = model.settings.framing, folder / "face.onnx"
-    return open_recording(str(clip), model.modalities, framing, face_model, model.band)
+    return open_recording(str(clip), model.modalities, model.crop, folder / "face.onnx", model.band)
 
 
 class Recognizer:
@@ -72,21 +72,20 @@ class Recognizer:
             return sound.token, sound.recorded
         if sound:
             return sound.speech, whole
-        track = recording.clip.track
-        assert track
+        times, lips = EXTRACTORS["lips"](recording.clip)
         is_tight = recording.duration * FRAME_RATE <= 1.2 * settings.longest_token
-        if is_tight or len(track.times) < 3:
+        if is_tight or len(times) < 3:
             return whole, whole
-        change = np.square(np.diff(track.lips.astype(np.float32), axis=0)).mean(axis=(1, 2))
-        between_frames = (track.times[1:] + track.times[:-1]) / 2
-        return active_span(between_frames, change / np.diff(track.times), recording.duration), whole
+        change = np.square(np.diff(lips.astype(np.float32), axis=0)).mean(axis=(1, 2))
+        between_frames = (times[1:] + times[:-1]) / 2
+        return active_span(between_frames, change / np.diff(times), recording.duration), whole
 
     def _plausibility(self, recording: Recording, frames: int) -> float:
         """The chance of being one word, from what can be told without the word models."""
         settings = self._model.settings
         chance = 1 / (1 + (frames / settings.longest_token / TOO_LONG) ** 12)
         voiceless = recording.sound and recording.sound.kind != "voiced"
-        if voiceless and settings.voiced and not recording.clip.track:
+        if voiceless and settings.voiced and recording.clip.times is None:
             chance *= VOICELESS_CHANCE
         return chance
 

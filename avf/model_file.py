@@ -12,7 +12,7 @@ from avf.errors import AvfError
 from avf.records import restore
 
 # Raise it, and migrate in `read_model`, whenever a stored model would give other answers.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Model = TypeVar("Model")
 
 
@@ -45,6 +45,12 @@ def _prominence_from_format_1(stored: dict[str, Any]) -> None:
 FROM_FORMAT_1 = {"recognition": _recognition_from_format_1, "prominence": _prominence_from_format_1}
 
 
+def _from_format_2(stored: dict[str, Any]) -> None:
+    stored["crop"] = {"framing": stored["settings"]["framing"], "mouth_side": 100}
+    if stored["study"] == "recognition":
+        stored["model"] |= {"synchrony": None, "gate": None}
+
+
 def read_model(path: Path, kind: type[Model]) -> Model:
     try:
         stored: dict[str, Any] = dict(archive.Archive(path))
@@ -52,6 +58,8 @@ def read_model(path: Path, kind: type[Model]) -> Model:
             raise AvfError(f"{path} has format {version}, newer than this avf reads; upgrade avf")
         if version == 1:
             FROM_FORMAT_1[stored["study"]](stored)
+        if version <= 2:
+            _from_format_2(stored)
         return restore(kind, stored)
     except (zipfile.BadZipFile, KeyError, ValueError):
         raise AvfError(f"{path} is damaged, or is not an avf model") from None

@@ -1,9 +1,9 @@
 """The studies. Each also has a section in `avf.config`, and its rules in `workflow/rules/`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
-from avf.parts import Method, Part
+from avf.parts import Extractor, Method, OwnParts, Part
 from avf.prominence import methods as prominence_methods
 from avf.recognition import methods as recognition_methods
 
@@ -24,16 +24,13 @@ class Study:
     name: str
     title: str
     metric: Metric
-    methods: Callable[[Iterable[str]], dict[str, Method]]  # given the names of stored features
+    methods: Callable[[OwnParts, Collection[str]], dict[str, Method]]  # for a corpus's modalities
+    streams: Callable[[Mapping[str, Extractor]], list[str]]  # that a user's fusion may name
     audio_baselines: tuple[str, ...]  # the first of these in a grid stands for audio alone
     label_items: Part  # its share of the quick check
     count_items: Part  # for `avf check`
     demo_script: Part
     chapter: Part  # of the report
-
-    def audio_baseline(self, methods: Iterable[str]) -> str | None:
-        present = set(methods)
-        return next((name for name in self.audio_baselines if name in present), None)
 
 
 RECOGNITION = Study(
@@ -41,6 +38,7 @@ RECOGNITION = Study(
     title="Word recognition",
     metric=Metric("error_rates", "error", "tokens", "error", "Word error (%)"),
     methods=recognition_methods.method_table,
+    streams=recognition_methods.stream_names,
     audio_baselines=("audio",),
     label_items=Part("avf.recognition.labels:label_tokens"),
     count_items=Part("avf.recognition.labels:count_tokens"),
@@ -53,6 +51,7 @@ PROMINENCE = Study(
     title="Word prominence",
     metric=Metric("detection", "eer", "words", "EER", "Equal error rate (%)"),
     methods=prominence_methods.method_table,
+    streams=prominence_methods.stream_names,
     audio_baselines=("audio_fldf_extended", "audio_ff"),
     label_items=Part("avf.prominence.labels:label_words"),
     count_items=Part("avf.prominence.labels:count_words"),

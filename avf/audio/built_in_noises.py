@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avf.audio import BUILT_IN_NOISES
+from avf.audio import BUILT_IN_NOISES, MADE_UP
 from avf.rates import RATE
 
 SYNTHETIC_SAMPLES = 1 << 19  # 33 s
@@ -57,8 +57,35 @@ def density(name: str, frequencies: np.ndarray) -> np.ndarray:
     return 10 ** (per_hz[known][np.searchsorted(upper_edges, frequencies)] / 10)
 
 
+def _made_up(rng: np.random.Generator) -> np.ndarray:
+    """Every two seconds another random spectrum, which swells and fades by a random amount."""
+    from scipy.ndimage import zoom
+    from scipy.signal import istft
+
+    stretches, frames, bins = 64, 128, 257
+    octaves = np.log2(np.maximum(np.linspace(0, RATE / 2, bins), 100) / 1000)
+
+    def wander(times: int, bands: int) -> np.ndarray:
+        """(frames, bins), smooth between so many knots."""
+        knots = zoom(rng.standard_normal((times, bands)), (frames / times, 1), order=1)
+        places = np.linspace(octaves[0], octaves[-1], bands)
+        return np.array([np.interp(octaves, places, row) for row in knots])
+
+    gains = []
+    for _ in range(stretches):
+        steady = rng.uniform(-8, 2) * octaves + rng.uniform(0, 5) * wander(1, 8)
+        swell = 5 * rng.random() ** 2 * (wander(16, 1) + 0.7 * wander(24, 4))
+        gain = 10 ** ((steady + swell) / 20)
+        gains.append(gain / np.sqrt(np.square(gain[:, abs(octaves) < 1.8]).mean()))
+    spectra = np.vstack(gains) * rng.standard_normal((stretches * frames, 2 * bins)).view(complex)
+    noise = istft(spectra.T)[1].astype(np.float32)
+    return noise / noise.std()
+
+
 def built_in_noise(name: str, rng: np.random.Generator) -> np.ndarray:
-    """Gaussian noise of unit power that loops without a seam."""
+    """Gaussian noise of unit power. The steady ones loop without a seam."""
+    if name == MADE_UP:
+        return _made_up(rng)
     power = density(name, np.fft.rfftfreq(SYNTHETIC_SAMPLES, 1 / RATE))
     phases = rng.standard_normal(2 * len(power), np.float32).view(np.complex64)
     noise = np.fft.irfft(phases * np.sqrt(power).astype(np.float32))

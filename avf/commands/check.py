@@ -19,6 +19,7 @@ from avf.pipeline.folder import require_owner
 from avf.pipeline.result_files import require_ours
 from avf.recognition.labels import untrainable_words
 from avf.terminal import Progress, note_corpus
+from avf.video import CropSettings
 from avf.video.face_model import fetch_face_model
 
 
@@ -42,7 +43,7 @@ def _decoded_recordings(corpus: Corpus) -> Iterator[tuple[list[CheckedRow], Deco
         heard = [row.sound for row in rows if row.sound and corpus.needs_sound([row])]
         seen = [row.picture for row in rows if row.picture and "video" in corpus.needs]
         sounds = dict(decode_sounds(heard))
-        pictures = dict(track_mouths(seen, corpus.settings.framing, detector))
+        pictures = dict(track_mouths(seen, CropSettings(corpus.settings.framing), detector))
         aligned = {
             row.id: aligner(sounds[row.id], row.transcript)
             for row in rows
@@ -83,12 +84,12 @@ def _summary(corpus: Corpus, band: float | None) -> str:
         facts.append(f"sound up to {kilohertz(band)}")
     if settings.corpus == DEMO:
         facts.append("of the synthetic demo corpus, which the run makes")
-    conditions = 1 + len(settings.noises) * len(settings.snrs)
+    conditions = max((entry.conditions for entry in corpus.entries), default=1)
     repeats = getattr(settings, "repeats", 0)
     splits = f"{len(corpus.folds)} folds" if corpus.folds else f"{repeats} splits"
     return (
         f"{corpus.study.name}: {', '.join(facts)}\n"
-        f"  grid: {len(corpus.methods)} methods × {conditions} conditions × {splits}"
+        f"  grid: {len(corpus.entries)} methods × {conditions} conditions × {splits}"
     )
 
 

@@ -10,8 +10,11 @@ from avf.config_file import ConfigFile
 from avf.corpus.file_cache import FileCache
 from avf.corpus.listings import SpeakerAgreement, Utterance
 from avf.corpus.rows import CheckedRow
+from avf.corpus.sources import Source
 from avf.evaluation.splits import deal_folds, linked_units
+from avf.plugins.loading import OwnCode
 from avf.studies import Study
+from avf.sweeps import Entry
 
 NEVER_TESTED = "train"
 
@@ -30,16 +33,19 @@ class Corpus:
     row_count: int = 0
     readable: list[CheckedRow] = field(default_factory=list)
     used: list[CheckedRow] = field(default_factory=list)
-    methods: list[str] = field(default_factory=list)
-    clean_only: list[str] = field(default_factory=list)  # methods that cannot hear noise
+    entries: list[Entry] = field(default_factory=list)
+    modalities: list[str] = field(default_factory=list)  # that half of the rows have
     needs: set[str] = field(default_factory=set)  # the modalities that the methods use
+    own_code: dict[str, OwnCode] = field(default_factory=dict)  # by the function's location
+    encoder_folders: dict[str, Source] = field(default_factory=dict)  # by path
     lexicon: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, list[int | None]] = field(default_factory=dict)  # one for each word
     unit: dict[str, str] = field(default_factory=dict)
     fold: dict[str, str] = field(default_factory=dict)
     folds: list[str] = field(default_factory=list)
     vocabulary: list[str] = field(default_factory=list)
-    phones: list[int] | None = None  # of each word, if the lexicon has them all
+    # For each lexicon, or "": the phones of each word, if it has them all.
+    phones: dict[str, list[int] | None] = field(default_factory=dict)
     agreement: list[SpeakerAgreement] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
@@ -55,9 +61,10 @@ class Corpus:
         return self.config.studies[self.study.name]
 
     def complain(self, key: str, cause: str) -> None:
-        """Add a problem with one of the study's settings."""
+        """Add a problem with one of the study's settings, by its dotted `key`."""
         name = self.study.name
-        self.problems.append(f"{self.config_file.where(name, key)}: {name}.{key}: {cause}")
+        where = self.config_file.where(name, *key.split("."))
+        self.problems.append(f"{where}: {name}.{key}: {cause}")
 
     def keep_labelled(self) -> None:
         self.used = [checked for checked in self.used if checked.id in self.labels]

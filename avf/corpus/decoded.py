@@ -66,9 +66,11 @@ class Decoded:
 
     def clip(self, name: str) -> Clip:
         """With those of the utterance's modalities that have no fault."""
-        clip = Clip()
+        clip = Clip(name=name)
         if isinstance(sound := self.sounds.get(name), Sound):
             clip.sound, clip.level = sound.samples, sound.level
         if isinstance(picture := self.pictures.get(name), Tracked):
-            clip.track = picture.track
+            track = picture.track
+            clip.times, clip.mouths, clip.nose = track.times, track.mouths, track.nose
+            clip.lips, clip.dct = track.lips, track.dct
         return clip

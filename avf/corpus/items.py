@@ -60,6 +60,11 @@ class Items:
         """The rows of a mask or of indices."""
         return Items(*(column[which] for column in vars(self).values()))
 
+    def times(self) -> tuple[list[float], list[float]]:
+        """The starts and ends in their recordings, as the tables give them."""
+        starts, ends = (self.origin + self.span.T).tolist()
+        return [round(time, 4) for time in starts], [round(time, 4) for time in ends]
+
     def utterances(self) -> Iterator[tuple[str, list[int]]]:
         """Each utterance's id and rows."""
         ids = self.id.tolist()

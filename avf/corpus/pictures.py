@@ -10,6 +10,7 @@ from avf.corpus.listings import PictureSpan
 from avf.corpus.media import read_frames
 from avf.corpus.repeats import sketch
 from avf.errors import ClipError
+from avf.video import CropSettings
 from avf.video.faces import Detector
 from avf.video.mouths import MouthTracker
 
@@ -29,7 +30,7 @@ def _finished(span: PictureSpan, tracker: MouthTracker, damaged: list[float]) ->
 
 
 def _track_file(
-    spans: list[PictureSpan], framing: str, detector: Detector | None
+    spans: list[PictureSpan], crop: CropSettings, detector: Detector | None, keeps_mouths: bool
 ) -> Iterator[tuple[str, Tracked | Fault]]:
     """Decode once, feeding each frame to the utterances that it falls in."""
     waiting = sorted(spans, key=lambda span: (span.start, span.end), reverse=True)
@@ -39,7 +40,10 @@ def _track_file(
     def begin_next() -> None:
         span = waiting.pop()
         landmarks = np.reshape(span.landmarks, (-1, 2)) if span.landmarks else None
-        active.append((span, MouthTracker(framing, detector, landmarks, span.landmark_time)))
+        tracker = MouthTracker(
+            crop, detector, landmarks, span.landmark_time, keeps_mouths=keeps_mouths
+        )
+        active.append((span, tracker))
 
     try:
         last_end = max(span.end for span in spans)
@@ -63,7 +67,11 @@ def _track_file(
 
 
 def track_mouths(
-    spans: Iterable[PictureSpan], framing: str, detector: Detector | None
+    spans: Iterable[PictureSpan],
+    crop: CropSettings,
+    detector: Detector | None,
+    *,
+    keeps_mouths: bool = False,
 ) -> Iterator[tuple[str, Tracked | Fault]]:
     """Each span's id and mouth track. Faces without landmarks need the `detector`."""
     by_file = defaultdict(list)
@@ -71,4 +79,4 @@ def track_mouths(
         by_file[span.file].append(span)
     for file, its_spans in by_file.items():
         with file.unchanged():
-            yield from _track_file(its_spans, framing, detector)
+            yield from _track_file(its_spans, crop, detector, keeps_mouths)

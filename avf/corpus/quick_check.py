@@ -3,7 +3,6 @@
 It decodes nothing, and lists problems rather than raising the first.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from avf.config import DEMO
 from avf.config_file import ConfigFile
 from avf.corpus.checked import Corpus
 from avf.corpus.file_cache import FileCache
+from avf.corpus.grid import check_ideas, choose_grid
 from avf.corpus.manifest import read_manifest
 from avf.corpus.mix_ups import misfiled_alignments, repeated_speech
 from avf.corpus.rows import check_row
@@ -19,7 +19,7 @@ from avf.corpus.screening import require_few_faults
 from avf.corpus.words import composed, is_spoken, word_key
 from avf.demo.rows import demo_rows, demo_speakers
 from avf.errors import AvfError, ClipError, suggestion
-from avf.parts import MODALITIES
+from avf.extraction import fills
 from avf.studies import STUDIES
 
 
@@ -44,7 +44,7 @@ def _wanted_speakers(corpus: Corpus, speakers: Iterable[str]) -> set[str]:
 
 
 def _read_demo(corpus: Corpus) -> None:
-    if corpus.settings.features:
+    if corpus.settings.stored_features:
         corpus.complain("features", "the demo corpus has no stored features")
     speakers = demo_speakers(corpus.study, corpus.config)
     wanted = _wanted_speakers(corpus, speakers)
@@ -55,7 +55,7 @@ def _read_demo(corpus: Corpus) -> None:
 
 def _read_manifest(corpus: Corpus) -> None:
     settings, files = corpus.settings, corpus.files
-    manifest = read_manifest(Path(settings.corpus), list(settings.features))
+    manifest = read_manifest(Path(settings.corpus), list(settings.stored_features))
     files.source(settings.corpus)
     corpus.problems += manifest.problems
     corpus.notes += manifest.notes
@@ -79,23 +79,10 @@ def _read_manifest(corpus: Corpus) -> None:
             corpus.problems.append(f"{row.where}: {error}")
 
 
-def _choose_methods(corpus: Corpus) -> None:
-    table = corpus.settings.method_table()
-    counts = Counter(name for checked in corpus.readable for name in checked.modalities)
-    available = {name for name in MODALITIES if 2 * counts[name] >= len(corpus.readable)}
-    allowed = [name for name, method in table.items() if method.needs <= available]
-    corpus.methods = [name for name in table if name in (corpus.settings.methods or allowed)]
-    for name in corpus.methods:
-        method = table[name]
-        corpus.needs |= available if method.uses_every_modality else method.needs
-        if missing := sorted(modality for modality in method.needs if not counts[modality]):
-            corpus.complain("methods", f"'{name}' needs {missing[0]}, which the corpus lacks")
-
-
 def _choose_rows(corpus: Corpus) -> None:
     problems, corpus.left_out = repeated_speech(corpus.readable)
     corpus.problems += problems
-    needed = corpus.needs | set(corpus.settings.features)
+    needed = corpus.needs | set(corpus.settings.stored_features)
     for checked in corpus.readable:
         if missing := sorted(needed - checked.modalities):
             corpus.left_out[checked.id] = f"has no {missing[0]}, which the methods need"
@@ -105,33 +92,16 @@ def _choose_rows(corpus: Corpus) -> None:
             corpus.used.append(checked)
 
 
-def _find_clean_only(corpus: Corpus) -> None:
-    """Stored features stay the same in noise, which is right only if they are of the picture."""
-    settings, table = corpus.settings, corpus.settings.method_table()
-    for name, feature in settings.features.items():
-        methods = [method for method in corpus.methods if table[method].feature == name]
-        if feature.modality == "video" or not methods:
-            continue
-        corpus.clean_only += methods
-        if settings.noises and settings.snrs:
-            note = (
-                f"the stored features '{name}' cannot hear noise, so their methods are tested "
-                "on clean speech only"
-            )
-            if not feature.modality:
-                note += "; if they are of the picture alone, give them 'modality: video'"
-            corpus.notes.append(note)
-
-
 def _check_stored_features(corpus: Corpus) -> None:
-    for name, feature in corpus.settings.features.items():
+    for name, feature in corpus.settings.stored_features.items():
+        assert feature.rate
         width = None
         for checked in corpus.used:
             path, duration = checked.row.features[name], checked.duration
             try:
                 frames, dimensions = corpus.files.feature_shape(path)
-                seconds = frames / feature.rate
-                if abs(seconds - duration) > 0.1 + 2 / feature.rate + 0.02 * duration:
+                if not fills(frames, feature.rate, duration):
+                    seconds = frames / feature.rate
                     raise AvfError(
                         f"{path}: {frames} frames at {feature.rate:g} Hz last {seconds:.2f} s, "
                         f"but the utterance lasts {duration:.2f} s"
@@ -154,15 +124,15 @@ def _check_noises(corpus: Corpus) -> None:
 
 def _check(corpus: Corpus) -> None:
     _check_noises(corpus)
+    check_ideas(corpus)
     with listing_problems(corpus):
         if corpus.settings.corpus == DEMO:
             _read_demo(corpus)
         else:
             _read_manifest(corpus)
     if corpus.readable:
-        _choose_methods(corpus)
+        choose_grid(corpus)
         _choose_rows(corpus)
-        _find_clean_only(corpus)
         _check_stored_features(corpus)
     with listing_problems(corpus):
         require_few_faults(corpus.faults, corpus.row_count)

@@ -12,6 +12,7 @@ from avf.corpus.sounds import decode_sounds
 from avf.corpus.sources import Source
 from avf.corpus.words import MAX_SECONDS
 from avf.errors import AvfError, ClipError
+from avf.video import CropSettings
 from avf.video.face_model import fetch_face_model
 
 
@@ -23,21 +24,21 @@ class Recording:
     notes: list[str]  # on what could not be used
 
 
-def _tracked(span: PictureSpan, framing: str, face_model: Path) -> Tracked | Fault:
+def _tracked(span: PictureSpan, crop: CropSettings, face_model: Path) -> Tracked | Fault:
     from avf.corpus.pictures import track_mouths  # OpenCV is slow to import
     from avf.video.faces import Detector
 
     detector = None
     try:
-        if framing == "face":
+        if crop.framing == "face":
             detector = Detector(str(face_model if face_model.exists() else fetch_face_model()))
     except AvfError as error:
         return Fault(str(error))
-    return dict(track_mouths([span], framing, detector))[span.id]
+    return dict(track_mouths([span], crop, detector))[span.id]
 
 
 def open_recording(
-    path: str, modalities: set[str], framing: str, face_model: Path, band: float | None
+    path: str, modalities: set[str], crop: CropSettings, face_model: Path, band: float | None
 ) -> Recording:
     """For a model with these `modalities` and `band`. Raises `ClipError` if none can be used."""
     if not Path(path).is_file():
@@ -50,7 +51,7 @@ def open_recording(
         sound = dict(decode_sounds([SoundSpan(path, file, 0, info.duration, info.rate)]))[path]
     picture: Tracked | Fault = Fault("it has no picture")
     if "video" in modalities and info.width:
-        picture = _tracked(PictureSpan(path, file, 0, info.duration), framing, face_model)
+        picture = _tracked(PictureSpan(path, file, 0, info.duration), crop, face_model)
     wanted = [{"audio": sound, "video": picture}[name] for name in sorted(modalities)]
     faults = [record.reason for record in wanted if isinstance(record, Fault)]
     if len(faults) == len(modalities):

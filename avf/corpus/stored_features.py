@@ -4,6 +4,7 @@ import numpy as np
 
 from avf.clip import Clip, Timed, frame_times
 from avf.errors import AvfError
+from avf.extraction import as_frames
 
 
 def read_features(path: str, rate: float) -> Timed:
@@ -13,13 +14,11 @@ def read_features(path: str, rate: float) -> Timed:
             values = np.lib.format.read_array(file, allow_pickle=False)
     except (ValueError, EOFError):
         raise AvfError(f"{path}: not an .npy array of numbers") from None
-    if values.ndim == 3 and len(values) == 1:  # a network's batch of one
-        values = values[0]
-    if values.ndim not in (1, 2) or not values.size or values.dtype.kind not in "fiub":
-        raise AvfError(f"{path}: expected numbers as (frames, dimensions), not {values.shape}")
-    if not np.isfinite(values).all():
-        raise AvfError(f"{path}: holds NaN or infinite values")
-    return Timed(frame_times(len(values), rate), values.reshape(len(values), -1).astype("f4"))
+    try:
+        frames = as_frames(values)
+    except ValueError as error:
+        raise AvfError(f"{path}: holds {error}") from None
+    return Timed(frame_times(len(frames), rate), frames)
 
 
 def stored_frames(clip: Clip) -> Timed:

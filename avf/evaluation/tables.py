@@ -1,7 +1,7 @@
 """The tables that every study has. They compare methods on the same items and noise, in percent.
 
-A method has an `Outcome` for each condition or, if it cannot hear noise, for the first alone,
-which is clean speech. Its `replicates` are then (conditions, resamples).
+A method has an `Outcome` for each condition or, with stored features, for the first few alone.
+Its `replicates` are (conditions, resamples).
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,10 +18,10 @@ from avf.evaluation.intervals import (
     snr_gain,
 )
 from avf.evaluation.sample import Outcome, Sample
-from avf.studies import Metric, Study
+from avf.studies import Metric
 
-KEYS = ["method", "noise", "snr"]
-PAIR_KEYS = ["method", "baseline", "noise", "snr"]
+KEYS = ["method", *Condition._fields]
+PAIR_KEYS = ["method", "baseline", *Condition._fields]
 BOUNDS = ["ci_low", "ci_high"]
 Outcomes = Mapping[str, Sequence[Outcome]]
 Replicates = Mapping[str, np.ndarray]
@@ -98,22 +98,26 @@ def _gains(
     replicates: Replicates, conditions: Sequence[Condition], audio: str | None
 ) -> pd.DataFrame:
     rows = []
-    for noise in sorted({condition.noise for condition in conditions}):
-        rising = sorted(condition for condition in conditions if condition.noise == noise)
+    for noise, degradation in dict.fromkeys((each.noise, each.degradation) for each in conditions):
+        rising = sorted(c for c in conditions if (c.noise, c.degradation) == (noise, degradation))
         if not audio or len(rising) < 2:
             continue
         snrs = np.array([condition.snr for condition in rising])
         indices = [conditions.index(condition) for condition in rising]
         for method in replicates:
-            if method != audio:
+            if method != audio and len(replicates[method]) > indices[0]:
                 at_lowest = replicates[method][indices[0], 0]
                 gain = snr_gain(snrs, replicates[audio][indices, 0], at_lowest)
-                rows.append((method, audio, noise, snrs[0], *gain))
+                rows.append((method, audio, *rising[0], *gain))
     return pd.DataFrame(rows, columns=[*PAIR_KEYS, "gain_db", "at_least"])
 
 
 def shared_tables(
-    study: Study, outcomes: Outcomes, conditions: Sequence[Condition], sample: Sample
+    metric: Metric,
+    outcomes: Outcomes,
+    conditions: Sequence[Condition],
+    sample: Sample,
+    audio_baseline: str | None,
 ) -> dict[str, pd.DataFrame]:
     replicates = {
         method: np.array([outcome.replicates for outcome in by_condition])
@@ -121,9 +125,9 @@ def shared_tables(
     }
     complete = {name: rates for name, rates in replicates.items() if len(rates) == len(conditions)}
     return {
-        study.metric.table: rate_table(study.metric, outcomes, conditions, sample),
-        "speakers": _speaker_table(study.metric, outcomes, conditions, sample),
+        metric.table: rate_table(metric, outcomes, conditions, sample),
+        "speakers": _speaker_table(metric, outcomes, conditions, sample),
         "means": _means(complete, sample),
-        "snr_gain": _gains(complete, conditions, study.audio_baseline(outcomes)),
+        "snr_gain": _gains(replicates, conditions, audio_baseline),
         **_paired(replicates, conditions, sample),
     }

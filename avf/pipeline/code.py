@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Mapping
 from functools import cache
-from importlib.util import resolve_name
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ LIBRARIES = {
     "sklearn": "scikit-learn",
     "soxr": "soxr",
 }
+EXTRAS = ("torch", "transformers")  # which may be missing
 
 
 class Module(NamedTuple):
@@ -75,7 +76,8 @@ def module_digests() -> dict[str, str]:
 def installed_versions() -> dict[str, str]:
     from importlib.metadata import version  # slow to import, and most jobs need none
 
-    return {name: version(name) for name in sorted(LIBRARIES.values())}
+    names = [*LIBRARIES.values(), *filter(find_spec, EXTRAS)]
+    return {name: version(name) for name in sorted(names)}
 
 
 def pinned_versions(environment: Path) -> dict[str, str]:
@@ -96,7 +98,8 @@ class Code:
         waiting = list(modules)
         while waiting:
             name = waiting.pop()
-            if library := LIBRARIES.get(name.partition(".")[0]):
+            top = name.partition(".")[0]
+            if (library := LIBRARIES.get(top, top)) in self._versions:
                 used[library] = self._versions[library]
             elif name not in used and (module := _modules().get(name)):
                 used[name] = module.digest

@@ -5,14 +5,12 @@ import os
 import shlex
 import socket
 import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import is_dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-from avf.parts import Part
 from avf.pipeline import WORK
 
 ENVIRONMENT = {
@@ -59,14 +57,3 @@ def job_json(step: str, inputs: Any, outputs: Any, settings: Mapping[str, object
     arguments = {"output": named or outputs[0], **files, **settings}
     job = {"step": step, "started_by": os.getpid(), "arguments": arguments}
     return json.dumps(job, default=vars)
-
-
-def parts_in(value: object) -> Iterator[Part]:
-    """The extractors, degradations and fusions among a job's settings."""
-    if isinstance(value, Part):
-        yield value
-    elif is_dataclass(value):
-        yield from parts_in(vars(value))
-    elif isinstance(value, Mapping):
-        for item in value.values():
-            yield from parts_in(item)

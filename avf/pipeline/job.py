@@ -8,13 +8,14 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from types import NoneType
 from typing import Any, get_args, get_type_hints
 
 from avf.errors import AvfError
+from avf.parts import parts_in
 from avf.pipeline import CODE_DIGESTS
 from avf.pipeline.code import require_same_code
 from avf.records import restore
@@ -46,7 +47,12 @@ def _run(step: str, arguments: dict[str, Any]) -> str:
     began = time.time()
     run = import_module(step).run
     starting = time.process_time()
-    run(**typed_arguments(run, arguments))
+    typed = typed_arguments(run, arguments)
+    with ExitStack() as reading:
+        for part in parts_in(typed):
+            for file in part.own.files if part.own else ():
+                reading.enter_context(file.unchanged())
+        run(**typed)
     require_same_code(json.loads(Path(CODE_DIGESTS).read_bytes()), since=began)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak_mb = peak >> (20 if sys.platform == "darwin" else 10)  # of bytes there, else kilobytes

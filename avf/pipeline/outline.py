@@ -4,30 +4,28 @@ The rules expand over an `Outline`. The jobs read listings, which are JSON files
 `avf.corpus.listings`.
 """
 
-import hashlib
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
+from avf.audio import TUNING_SNRS
 from avf.corpus.checked import Corpus, by_speaker, hours
 from avf.corpus.listings import Overview, StoredFiles, Transcripts
 from avf.corpus.rows import CheckedRow
 from avf.corpus.sources import Source
+from avf.files import names_in_paths
 from avf.pipeline import WORK
+from avf.plugins.loading import OwnCode
+from avf.sweeps import Entry
 
 EVERYONE = "all"  # in place of a speaker
 NO_FOLD = "none"  # the final model's
-TUNING_NOISE = "white"
 
 
 @dataclass
 class Speaker:
     hours: float  # of recordings
     items: int
-    media_rules: list[str]  # those of `sound`, `track` and `align` that the speaker needs
+    media_rules: list[str]  # those of `sound`, `track`, `mouths` and `align` that the speaker needs
     needs_detector: bool
 
 
@@ -41,36 +39,22 @@ class NoiseSource:
 class Outline:
     """The keys of `speakers`, `folds` and `noises` are their names as paths have them."""
 
-    methods: list[str]
-    clean_only: list[str]  # methods that cannot hear noise
-    needs: list[str]  # the modalities that the methods use
+    entries: list[Entry]  # the methods, each with every value that a sweep gives it
+    modalities: list[str]  # that the corpus has
+    needs: list[str]  # those that the methods use
+    own_code: dict[str, OwnCode]  # of the user's functions, by location
+    encoder_folders: dict[str, Source]  # by path
     speakers: dict[str, Speaker]
     folds: dict[str, str]
     noises: dict[str, NoiseSource]
     tested_noises: list[str]
-    phones: list[int] | None
+    phones: dict[str, list[int] | None]  # by lexicon, which may be ""
     item_hours: float
     has_annotators: bool
 
     @property
     def needs_detector(self) -> bool:
         return any(speaker.needs_detector for speaker in self.speakers.values())
-
-
-def names_in_paths(names: Sequence[str], reserved: Iterable[str] = ()) -> list[str]:
-    """Users' text reaches a path or a command line only if it is plain, and unique in any case."""
-    uses = Counter(name.casefold() for name in (*names, *reserved))
-    found = []
-    for name in names:
-        plain = re.sub(r"[^A-Za-z0-9_.-]", "_", name)[:40]
-        if plain != name or uses[name.casefold()] > 1:
-            plain += "_" + hashlib.sha256(name.encode()).hexdigest()[:6]
-        found.append(plain)
-    return found
-
-
-def snr_in_path(snr: float) -> str:
-    return np.format_float_positional(snr, trim="-")
 
 
 def listing_paths(study: str, kind: str, speakers: Iterable[str]) -> list[str]:
@@ -91,7 +75,8 @@ def _speaker_listings(
     if transcripts := {row.id: row.transcript for row in used if row.transcript}:
         words = sorted({word for transcript in transcripts.values() for word in transcript})
         listings["transcripts"] = Transcripts(transcripts, {w: corpus.lexicon[w] for w in words})
-    for name, feature in corpus.settings.features.items():
+    for name, feature in corpus.settings.stored_features.items():
+        assert feature.rate
         files = {row.id: corpus.files.source(row.row.features[name]) for row in used}
         listings[f"stored/source={name}"] = StoredFiles(feature.rate, files)
     return listings
@@ -99,7 +84,7 @@ def _speaker_listings(
 
 def _noises(corpus: Corpus) -> dict[str, NoiseSource]:
     settings = corpus.settings.noises
-    taken = [] if any(n.name == TUNING_NOISE and not n.file for n in settings) else [TUNING_NOISE]
+    taken = TUNING_SNRS.keys() - {noise.name for noise in settings if not noise.file}
     names = names_in_paths([noise.name for noise in settings], taken)
     return {
         name: NoiseSource(noise.name, corpus.files.source(noise.file) if noise.file else None)
@@ -124,7 +109,12 @@ def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
     for speaker, name in zip(names_in_paths(list(used), [EVERYONE]), used, strict=True):
         kinds = _speaker_listings(corpus, used[name], readable[name])
         listings |= {listing_paths(study, kind, [speaker])[0]: kinds[kind] for kind in kinds}
-        rules = {"sound": "sounds", "track": "pictures", "align": "transcripts"}
+        rules = {
+            "sound": "sounds",
+            "track": "pictures",
+            "mouths": "pictures",
+            "align": "transcripts",
+        }
         labels = [label for row in used[name] for label in corpus.labels[row.id]]
         speakers[speaker] = Speaker(
             hours=hours(readable[name]),
@@ -134,14 +124,16 @@ def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
         )
         item_hours += hours(used[name]) * speakers[speaker].items / len(labels)
     noises = _noises(corpus)
-    is_tested_in_noise = corpus.settings.snrs and set(corpus.methods) - set(corpus.clean_only)
+    is_tested_in_noise = corpus.settings.snrs and any(e.conditions > 1 for e in corpus.entries)
     outline = Outline(
-        methods=corpus.methods,
-        clean_only=corpus.clean_only,
+        entries=corpus.entries,
+        modalities=corpus.modalities,
+        own_code=corpus.own_code,
+        encoder_folders=corpus.encoder_folders,
         needs=sorted(corpus.needs),
         speakers=speakers,
         folds=dict(zip(names_in_paths(corpus.folds, [NO_FOLD]), corpus.folds, strict=True)),
-        noises={TUNING_NOISE: NoiseSource(TUNING_NOISE, None)} | noises,
+        noises={name: NoiseSource(name, None) for name in TUNING_SNRS} | noises,
         tested_noises=list(noises) if is_tested_in_noise else [],
         phones=corpus.phones,
         item_hours=item_hours,

@@ -21,6 +21,7 @@ from avf.corpus.listings import read_listing
 from avf.demo.rows import demo_speakers
 from avf.errors import AvfError
 from avf.files import write_text
+from avf.parts import parts_in
 from avf.pipeline import WORK, bundled, cluster, command, folder, result_files
 from avf.pipeline.code import Code, installed_versions, pinned_versions
 from avf.pipeline.reruns import THIS_RUN, Vouching
@@ -125,8 +126,8 @@ class Run:
         step, settings = rule.params.code["step"], rule.params.get("settings", lambda _: {})
 
         def code_of_parts(wildcards: Mapping[str, str]) -> dict[str, str]:
-            parts = command.parts_in(settings(wildcards))
-            return {part.function: self.code.digest(part.module) for part in parts}
+            parts = parts_in(settings(wildcards))
+            return {part.function: self.code.digest(part.module) for part in parts if not part.own}
 
         # Snakemake does not compare a param that follows from the files, such as this one.
         def shell_command(wildcards: Mapping[str, str], input: Any, output: Any) -> str:

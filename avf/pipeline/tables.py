@@ -22,7 +22,8 @@ def csv_table(table: pd.DataFrame, *, header: bool = True) -> str:
 def write_tables(output: Mapping[str, Path], tables: Mapping[str, pd.DataFrame]) -> None:
     """Each table that `output` names, and all of them in `output["exact"]`."""
     for name in tables.keys() & output.keys():
-        write_result(output[name], csv_table(tables[name].round(6)))
+        columns = sorted(tables[name], key=lambda column: column == "degradation")  # it goes last
+        write_result(output[name], csv_table(tables[name][columns].round(6)))
     exact = {name: table.to_parquet(index=False) for name, table in tables.items()}
     as_arrays = ((name, np.frombuffer(content, np.uint8)) for name, content in exact.items())
     archive.save_each(output["exact"], as_arrays)

@@ -15,11 +15,11 @@ from avf.prominence.acoustic import acoustic_cues
 from avf.prominence.functionals import durations
 from avf.prominence.splits import with_inner_folds
 from avf.prominence.visual import visual_cues
+from avf.video import CropSettings
 
 
 @dataclass
 class CueSettings:
-    framing: str
     dct_size: int
     audio_contour: int
     video_contour: int
@@ -33,6 +33,7 @@ class CueFusion:
 
 @dataclass
 class ProminenceModel:
+    crop: CropSettings
     settings: CueSettings
     scorers: dict[str, learned.CueScorer]  # by cue
     fusions: dict[str, CueFusion]  # for "audio", "video" and "audio+video", as training had them
@@ -52,7 +53,7 @@ class ProminenceModel:
                 clip, spans, prosody, band=self.band, limits=None, contour=contour
             )
             used.append("audio")
-        if clip.track:
+        if clip.times is not None:
             face, contour = EXTRACTORS["face"], settings.video_contour
             cues |= visual_cues(clip, spans, face, dct_size=settings.dct_size, contour=contour)
             used.append("video")
@@ -67,6 +68,7 @@ def fit_final_model(
     cues: Mapping[str, np.ndarray],
     by_modality: Mapping[str, list[str]],
     *,
+    crop: CropSettings,
     settings: CueSettings,
     band: float | None,
     inner_folds: int,
@@ -86,4 +88,4 @@ def fit_final_model(
         inputs = learned.beside_others(np.array([scores[cue] for cue in names]), words.index)
         fusions[modalities] = CueFusion(names, learned.fit_stack(inputs, labels))
     scorers = {cue: learned.fit_scorer(tables[cue], keys, labels) for cue in used}
-    return ProminenceModel(settings, scorers, fusions, band)
+    return ProminenceModel(crop, settings, scorers, fusions, band)

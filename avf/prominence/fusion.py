@@ -42,7 +42,7 @@ class WeightedProduct:
         """Takes the λ with the lowest EER; among equals, the one nearest to ½."""
         candidates = sorted(LAMBDAS.tolist(), key=lambda weight: abs(weight - 0.5))
         weights = np.array([self._stream_weights(len(scores), weight) for weight in candidates])
-        rates = [equal_error_rate(*roc(fused, labels)) for fused in weights @ scores[..., 1]]
+        rates = [equal_error_rate(*roc(fused, labels > 0)) for fused in weights @ scores[..., 1]]
         self.weight = candidates[int(np.argmin(np.nan_to_num(rates).round(9)))]
 
     def weights(self, scores: np.ndarray) -> np.ndarray:

@@ -118,7 +118,7 @@ class LearnedFusion:
     """A `Stack` as a fusion of (2 × cues, words, 2) scores."""
 
     def fit(self, scores: np.ndarray, labels: np.ndarray) -> None:
-        self._stack = fit_stack(scores[..., 1], labels)
+        self._stack = fit_stack(scores[..., 1], labels > 0)
 
     def decision_function(self, scores: np.ndarray) -> np.ndarray:
         return two_classes(self._stack(scores[..., 1]))

@@ -1,10 +1,22 @@
 """The tables of prominence's cues, streams and methods. A stream is one classifier's scores."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
-from avf.parts import FUSIONS, Method, Modality
+from avf.parts import (
+    FUSIONS,
+    Extractor,
+    Fusion,
+    Method,
+    Modality,
+    OwnParts,
+    extraction_settings,
+    modalities_in,
+)
 
+Features = Mapping[str, Extractor]  # the user's, by name
+NO_FEATURES: Features = {}
 ACOUSTIC = ("duration", "loudness", "f0", "voicing", "emphasis")
 VISUAL = ("nose", "mouth")
 HEARD = ("loudness", "f0", "voicing", "emphasis", "pitch", "balance")  # noise changes these
@@ -12,6 +24,14 @@ CUES: dict[Modality, tuple[str, ...]] = {"audio": ACOUSTIC, "video": VISUAL}  # 
 LEARNED_CUES: dict[Modality, tuple[str, ...]] = {
     "audio": ("duration", "pitch", "balance"),
     "video": VISUAL,
+}
+CUE_SETTINGS = {
+    "duration": set(),
+    **{cue: {"band", "audio_contour"} for cue in ACOUSTIC[1:]},
+    "pitch": {"band"},
+    "balance": {"band"},
+    "nose": {"video_contour"},
+    "mouth": {"video_contour", "dct_size"},
 }
 CUE_TITLES = {
     "duration": "Duration",
@@ -29,7 +49,7 @@ class Family:
     """Streams that share a job, each with its cues. `rule` is the rule that scores them."""
 
     streams: dict[str, tuple[str, ...]]
-    modality: Modality | None  # None for both, and for stored features
+    modality: Modality | None  # None for both, and for the user's features
     rule: str = "classify"
 
     @property
@@ -58,15 +78,50 @@ TAKEN_NAMES = {*FAMILIES, *HEARD, *(name for each in FAMILIES.values() for name 
 
 
 def family_table(features: Iterable[str] = ()) -> dict[str, Family]:
-    return FAMILIES | {name: Family(_singly([name]), None) for name in features}
+    table = dict(FAMILIES)
+    for name in features:
+        table[name] = Family(_singly([name]), None)
+        table[f"{name}.learned"] = Family({f"{name}.learned": (name,)}, None, "learn")
+    return table
 
 
-def method(title: str, *streams: str, fusion: str = "product", of: str | None = None) -> Method:
-    """`of` is the stored feature among the streams, if there is one."""
-    table = {name: cues for family in FAMILIES.values() for name, cues in family.streams.items()}
-    cues = {cue for stream in streams for cue in table.get(stream, ())}
-    needs = frozenset(m for m in CUES if cues & {*CUES[m], *LEARNED_CUES[m]})
-    return Method(title, streams, FUSIONS[fusion], needs, feature=of)
+def stream_names(features: Features) -> list[str]:
+    """The SVMs, whose scores are log odds."""
+    families = family_table(features).values()
+    return [name for family in families if family.rule == "classify" for name in family.streams]
+
+
+def cue_settings(cues: Iterable[str], features: Features) -> set[str]:
+    """Those that change the cues' values."""
+    keys: set[str] = set()
+    for cue in cues:
+        if cue in features:
+            keys |= {"video_contour", f"features.{cue}.components"}
+            keys |= extraction_settings(cue, features[cue])
+        else:
+            keys |= CUE_SETTINGS[cue]
+    return keys
+
+
+def family_settings(family: Family, cues: Iterable[str], features: Features) -> set[str]:
+    """Those that change the scores of the family's streams on these `cues`."""
+    searched = {"c", "gamma"} if family.rule == "classify" else set()
+    return cue_settings(cues, features) | searched | {"inner_folds"}
+
+
+def method(
+    title: str, *streams: str, fusion: Fusion = FUSIONS["product"], features: Features = NO_FEATURES
+) -> Method:
+    cues: set[str] = set()
+    keys: set[str] = set()
+    for family in family_table(features).values():
+        for stream in family.streams.keys() & streams:
+            cues.update(family.streams[stream])
+            keys |= family_settings(family, family.streams[stream], features)
+    needs = {m for m in CUES if cues & {*CUES[m], *LEARNED_CUES[m]}}
+    used = cues & features.keys()
+    needs = needs.union(*(modalities_in(features[name].modality) for name in used))
+    return Method(title, streams, fusion, frozenset(needs), frozenset(keys), frozenset(used))
 
 
 _AUDIO_FULL = (*ACOUSTIC, "audio_ff")
@@ -80,7 +135,7 @@ METHODS = {
     "audio_fldf": method("Audio FLDF", *ACOUSTIC),
     "audio_fldf_full": method("Audio FLDF full", *_AUDIO_FULL),
     "audio_fldf_extended": method("Audio FLDF extended", *_AUDIO_EXTENDED),
-    "audio_learned": method("Audio learned", *_AUDIO_LEARNED, fusion="learned"),
+    "audio_learned": method("Audio learned", *_AUDIO_LEARNED, fusion=FUSIONS["learned"]),
     "video_ff": method("Video FF", "video_ff"),
     "video_fldf": method("Video FLDF", *VISUAL),
     "video_fldf_full": method("Video FLDF full", *_VIDEO_FULL),
@@ -89,20 +144,26 @@ METHODS = {
     "av_fldf": method("AV FLDF", *ACOUSTIC, *VISUAL),
     "av_fldf_full": method("AV FLDF full", *_AUDIO_FULL, *_VIDEO_FULL, "av_ff"),
     "av_fldf_extended": method("AV FLDF extended", *_AV_EXTENDED),
-    "av_df_weighted": method("AV DF weighted", "audio_ff", "video_ff", fusion="weighted"),
+    "av_df_weighted": method("AV DF weighted", "audio_ff", "video_ff", fusion=FUSIONS["weighted"]),
     "av_fldf_extended_weighted": method(
-        "AV FLDF extended weighted", *_AV_EXTENDED, fusion="weighted"
+        "AV FLDF extended weighted", *_AV_EXTENDED, fusion=FUSIONS["weighted"]
     ),
-    "av_learned": method("AV learned", *_AUDIO_LEARNED, *_VIDEO_LEARNED, fusion="learned"),
+    "av_learned": method("AV learned", *_AUDIO_LEARNED, *_VIDEO_LEARNED, fusion=FUSIONS["learned"]),
 }
 SINGLE_CUES = {cue: method(title, cue) for cue, title in CUE_TITLES.items()}  # for features.csv
 
 
-def method_table(features: Iterable[str] = ()) -> dict[str, Method]:
-    """The built-in methods, and three for each of the user's stored features."""
-    table = dict(METHODS)
-    for name in features:
-        table[name] = method(name, name, of=name)
-        table[f"{name}_audio_fldf"] = method(f"{name} + audio FLDF", *ACOUSTIC, name, of=name)
-        table[f"{name}_av_fldf"] = method(f"{name} + AV FLDF", *ACOUSTIC, *VISUAL, name, of=name)
+def method_table(own: OwnParts, modalities: Collection[str]) -> dict[str, Method]:
+    """The built-in methods, four for each of the user's features, and the user's fusions."""
+    table, of_user = dict(METHODS), partial(method, features=own.features)
+    learned = [name for each in modalities for name in FAMILIES[f"learned_{each}"].streams]
+    for name in own.features:
+        table[name] = of_user(name, name)
+        table[f"{name}_audio_fldf"] = of_user(f"{name} + audio FLDF", *ACOUSTIC, name)
+        table[f"{name}_av_fldf"] = of_user(f"{name} + AV FLDF", *ACOUSTIC, *VISUAL, name)
+        table[f"{name}_learned"] = of_user(
+            f"{name} + learned", *learned, f"{name}.learned", fusion=FUSIONS["learned"]
+        )
+    for name, rule in own.fusions.items():
+        table[name] = of_user(name, *rule.streams, fusion=rule.fusion)
     return table

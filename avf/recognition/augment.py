@@ -3,8 +3,6 @@
 No noise recording or built-in noise is used: spectra are random, and babble is training speech.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.ndimage import affine_transform
 
@@ -12,6 +10,7 @@ from avf.audio.mfcc import FLOOR
 from avf.frames import Frames
 from avf.rates import RATE
 
+Range = tuple[float, float] | tuple[np.ndarray, np.ndarray]  # for all tokens, or (tokens, 1)
 SNR_RANGE = (-8.0, 24.0)
 BABBLE_SHARE = 0.3
 TALKERS = 5
@@ -44,7 +43,7 @@ class _NoiseMaker:
         self._centres = np.linspace(0, RATE / 2, len(bank)) @ bank / self._white
         self.bins = self._white**2 / np.square(bank).sum(axis=0)  # that each band amounts to
 
-    def uniform(self, low: float, high: float) -> np.ndarray:
+    def uniform(self, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
         """(tokens, 1)."""
         return self._rng.uniform(low, high, (len(self._spectra.lengths), 1)).astype(np.float32)
 
@@ -77,7 +76,7 @@ class _NoiseMaker:
 
 
 def add_noise(
-    spectra: Frames, bank: np.ndarray, rng: np.random.Generator, snrs: Sequence[float] = SNR_RANGE
+    spectra: Frames, bank: np.ndarray, rng: np.random.Generator, snrs: Range = SNR_RANGE
 ) -> Frames:
     """Give each token's log mel spectra a noise of their own, at an SNR from the range `snrs`."""
     speech, make = np.exp(spectra.data), _NoiseMaker(spectra, bank, rng)

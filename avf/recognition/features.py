@@ -1,13 +1,9 @@
 """The papers' feature vectors, and where a token lies in its utterance."""
 
-from collections.abc import Iterable, Sequence
-
-import numpy as np
+from collections.abc import Sequence
 
 from avf.audio.mfcc import cepstra
-from avf.clip import Clip
 from avf.frames import Frames
-from avf.parts import Extractor
 from avf.rates import FRAME_RATE
 
 AUDIO_DELTA_REACH = 2
@@ -21,11 +17,6 @@ def padded_span(span: Sequence[float], padding: float, within: Sequence[float]) 
     first = min(round(max(start - padding, within[0]) * FRAME_RATE), limit - 1)
     last = min(round((end + padding) * FRAME_RATE), limit)
     return first, max(last - first, 1)
-
-
-def spectra_of(tokens: Iterable[Clip], extractor: Extractor, bank: np.ndarray) -> Frames:
-    """(frames, mel bands) at 100 Hz."""
-    return Frames.of([extractor(token, bank=bank).values for token in tokens])
 
 
 def audio_features(log_mel: Frames, *, order: int = 12, energy: bool = False) -> Frames:

@@ -81,8 +81,9 @@ def label_tokens(corpus: Corpus) -> None:
     words = settings.vocabulary or [label for label in row_labels if not is_pause(label)]
     spelling = {word_key(word): word for word in sorted(words)}
     corpus.vocabulary = [spelling[key] for key in sorted(spelling)]
-    corpus.phones = phone_counts(corpus.vocabulary, settings.lexicon)
-    for path in filter(None, (settings.lexicon, aligner.dictionary)):
+    lexicons = [settings.lexicon, *settings.sweep.get("lexicon", [])]
+    corpus.phones = {path or "": phone_counts(corpus.vocabulary, path) for path in lexicons}
+    for path in filter(None, (*lexicons, aligner.dictionary)):
         corpus.files.source(path)  # for the provenance
     if settings.vocabulary:
         option = "'aligner: {dictionary: FILE}'"

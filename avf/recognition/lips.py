@@ -1,9 +1,9 @@
 """Lip images, or any frame-level features, as a token's frames at the audio's rate."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from avf.clip import Timed, frame_times
 from avf.frames import Frames
@@ -11,6 +11,7 @@ from avf.projections import principal_components
 from avf.video.brightness import balance_brightness
 
 PCA_FRAMES = 12_000
+FEW_FRAMES = 50
 
 
 def _vectors(frames: np.ndarray) -> np.ndarray:
@@ -25,6 +26,10 @@ def fit_components(tokens: Sequence[Timed], count: int) -> np.ndarray:
     return principal_components(centred.data, count).astype(np.float32)
 
 
+def on_components(tokens: Iterable[Timed], components: np.ndarray) -> list[Timed]:
+    return [Timed(times, _vectors(frames) @ components) for times, frames in tokens]
+
+
 def project(
     tokens: Sequence[Timed], lengths: Sequence[int], components: Iterable[np.ndarray]
 ) -> Frames:
@@ -35,10 +40,24 @@ def project(
     return Frames.of(projected)
 
 
+def _spline(times: np.ndarray, values: np.ndarray, length: int) -> np.ndarray:
+    from scipy.interpolate import CubicSpline  # slow to import, and most scoring needs none
+
+    wanted = np.clip(frame_times(length), times[0], times[-1])
+    frames = CubicSpline(times, values, bc_type="natural")(wanted)
+    return (frames - frames.mean(axis=0)).astype(np.float32)
+
+
+@lru_cache(maxsize=4096)
+def _spline_matrix(times: tuple[float, ...], length: int) -> np.ndarray:
+    return _spline(np.array(times), np.eye(len(times)), length)
+
+
 def at_audio_rate(times: np.ndarray, values: np.ndarray, length: int) -> np.ndarray:
     """`length` frames by cubic splines, less their mean. The ends are held, not extrapolated."""
     if len(times) == 1:
         return np.zeros((length, values.shape[1]), np.float32)
-    wanted = np.clip(frame_times(length), times[0], times[-1])
-    frames = CubicSpline(times, values, bc_type="natural")(wanted)
-    return (frames - frames.mean(axis=0)).astype(np.float32)
+    if len(times) > FEW_FRAMES:
+        return _spline(times, values, length)
+    # A spline is linear in its values, and many tokens have the same times.
+    return _spline_matrix(tuple(times.round(9).tolist()), length) @ values.astype(np.float32)

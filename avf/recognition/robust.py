@@ -1,21 +1,26 @@
 """The `robust` recogniser: several streams, fused with weights that follow their reliability.
 
-It sees a token's log mel spectra and lip components, and nothing about the noise.
+It sees a token's log mel spectra and lip images, and is told nothing about the condition.
 `avf.recognition.robust_training` makes one.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
-from avf.clip import Timed
 from avf.frames import Frames
 from avf.recognition import hmm
 from avf.recognition.familiarity import Evidence, Familiarity, clarity_of
 from avf.recognition.features import audio_features
+from avf.recognition.gate import Opinions, PictureGate
+from avf.recognition.lips import on_components
+from avf.recognition.reliability import ReliabilityFusion
+from avf.recognition.scenes import Scenes
+from avf.recognition.sighting import sight
 from avf.recognition.streams import Lags, Projection, Sources, Stream
+from avf.recognition.synchrony import Synchrony
 
 
 def robust_sources(spectra: Frames | None, lips: Frames | None, shortest: int) -> Sources:
@@ -57,41 +62,6 @@ class NetworkStream:
         return np.zeros(len(sources[next(iter(self.hidden.lags))].lengths))
 
 
-def signs_of_reliability(scores: np.ndarray) -> np.ndarray:
-    """From (streams, tokens, words): how far each stream's best word leads, and its fit."""
-    best = scores.max(axis=2)
-    return np.vstack([np.log(best - scores.mean(axis=2) + 1e-3), best]).T
-
-
-@dataclass
-class ReliabilityFusion:
-    """Weights each stream by a linear function of all streams' standardised signs."""
-
-    streams: list[str]
-    mean: np.ndarray
-    spread: np.ndarray
-    scale: np.ndarray  # of each stream's scores
-    matrix: np.ndarray  # (signs + 1, streams)
-
-    def inputs(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(tokens, signs + 1) and the scaled (streams, tokens, words) scores."""
-        signs = ((signs_of_reliability(scores) - self.mean) / self.spread).clip(-4, 4)
-        centred = scores - scores.max(axis=2, keepdims=True)
-        return np.c_[signs, np.ones(len(signs))], centred * self.scale[:, None, None]
-
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
-        """Each word's log probability, (tokens, words)."""
-        signs, scaled = self.inputs(scores)
-        return log_posteriors(np.logaddexp(0, signs @ self.matrix), scaled)
-
-
-def log_posteriors(weights: np.ndarray, scaled: np.ndarray) -> np.ndarray:
-    """(tokens, words), from (tokens, streams) weights and (streams, tokens, words) scores."""
-    fused = np.einsum("ts,stw->tw", weights, scaled)
-    fused -= fused.max(axis=1, keepdims=True)
-    return fused - np.log(np.exp(fused).sum(axis=1, keepdims=True))
-
-
 def evidence_of(
     streams: Iterable[Stream | NetworkStream], sources: Sources, scores: np.ndarray
 ) -> Evidence:
@@ -106,6 +76,13 @@ def modalities_of(lags: Lags) -> set[str]:
     return {"video" if source == "lips" else "audio" for source in lags}
 
 
+class _Judgement(NamedTuple):
+    modalities: str
+    sources: Sources
+    scores: np.ndarray  # (streams, tokens, words)
+    fused: np.ndarray
+
+
 @dataclass
 class Robust:
     """`fusions` has one for "audio", "video" and "audio+video", as far as training had them.
@@ -117,47 +94,42 @@ class Robust:
     streams: Mapping[str, Stream | NetworkStream]
     fusions: Mapping[str, ReliabilityFusion]
     familiarities: Mapping[str, Familiarity]
+    synchrony: Synchrony | None  # these two, if training had both modalities
+    gate: PictureGate | None
 
-    def project_lips(self, lips: Sequence[Timed], lengths: Sequence[int]) -> Frames | None:
-        """The tokens' lip images as this model sees them, each with its number of 10 ms frames."""
-        if self.components is None or not lips:
-            return None
-        from avf.recognition.lips import project  # SciPy is slow to import, and scoring needs none
-
-        return project(lips, lengths, repeat(self.components))
-
-    def __call__(self, spectra: Frames | None, lips: Frames | None) -> np.ndarray:
+    def __call__(self, scenes: Scenes) -> np.ndarray:
         """Each word's log probability, (tokens, words), from either modality or both."""
-        modalities, streams, sources = self._prepare(spectra, lips)
-        return self.fusions[modalities](np.array([stream.score(sources) for stream in streams]))
+        return self._judge(scenes).fused
 
-    def with_familiarity(
-        self, spectra: Frames | None, lips: Frames | None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def with_familiarity(self, scenes: Scenes) -> tuple[np.ndarray, np.ndarray]:
         """The log probabilities, and each token's chance of being any word of the vocabulary.
 
         That chance is 1 if the model cannot tell.
         """
-        modalities, streams, sources = self._prepare(spectra, lips)
-        scores = np.array([stream.score(sources) for stream in streams])
-        fused = self.fusions[modalities](scores)
+        modalities, sources, scores, fused = self._judge(scenes)
         if modalities not in self.familiarities:
             return fused, np.ones(len(fused))
+        streams = [self.streams[name] for name in self.fusions[modalities].streams]
         evidence = evidence_of(streams, sources, scores)
         return fused, self.familiarities[modalities](evidence, fused.argmax(axis=1))
 
-    def _prepare(
-        self, spectra: Frames | None, lips: Frames | None
-    ) -> tuple[str, list[Stream | NetworkStream], Sources]:
-        present = {"audio": spectra, "video": lips}
+    def _judge(self, scenes: Scenes) -> _Judgement:
+        seen = None
+        if scenes.lips_around and self.components is not None:
+            lips = on_components(scenes.lips_around, self.components)
+            seen = sight(lips, scenes.lengths, scenes.spectra_around, self.synchrony)
+        present = {"audio": scenes.spectra, "video": seen}
         modalities = "+".join(name for name, frames in present.items() if frames)
         streams = [self.streams[name] for name in self.fusions[modalities].streams]
-        return modalities, streams, robust_sources(spectra, lips, streams[0].models.states.max())
+        shortest = streams[0].models.states.max()
+        sources = robust_sources(scenes.spectra, seen.lips if seen else None, shortest)
+        scores = np.array([stream.score(sources) for stream in streams])
+        fused = self.fusions[modalities](scores)
+        if self.gate and seen and scenes.spectra:
+            fused = self.gate(Opinions.of(self.fusions, scores), seen.signs)
+        return _Judgement(modalities, sources, scores, fused)
 
 
 @dataclass
 class TrainedRobust:
-    """A fold's recogniser, with its test tokens' lips, which are the same in every noise."""
-
     model: Robust
-    test_lips: Frames | None

@@ -1,156 +1,32 @@
-"""Training the `robust` recogniser on clean tokens and made-up variations of them."""
+"""Training the `robust` recogniser: its streams, and then their fusion on out-of-sample scores."""
 
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import cycle
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
 
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
 from avf.clip import Timed
 from avf.frames import Frames
-from avf.logistic import sigmoid
-from avf.projections import discriminants
-from avf.recognition import augment, hmm
+from avf.rates import FRAME_RATE
+from avf.recognition import augment
 from avf.recognition.familiarity import Evidence, Familiarity, fit_familiarity
-from avf.recognition.lips import fit_components, project
-from avf.recognition.mllt import fit_mllt
-from avf.recognition.robust import (
-    NetworkStream,
-    ReliabilityFusion,
-    Robust,
-    evidence_of,
-    log_posteriors,
-    modalities_of,
-    robust_sources,
-    signs_of_reliability,
-)
-from avf.recognition.streams import (
-    Lags,
-    Projection,
-    Sources,
-    Stream,
-    fit_stream,
-    select,
-    standardised_sample,
-    windows,
-)
+from avf.recognition.lips import fit_components, on_components, project
+from avf.recognition.reliability import ReliabilityFusion
+from avf.recognition.robust import Robust, evidence_of, robust_sources
+from avf.recognition.robust_fusion import InnerFold, RobustTraining, Tuning, fit_fusions
+from avf.recognition.robust_streams import TRAINING_FRAMES, StreamTrainer, streams_within
+from avf.recognition.scenes import Scenes, chosen
+from avf.recognition.sighting import Sighting, sight
+from avf.recognition.spoiling import spoiled
+from avf.recognition.streams import Sources
+from avf.recognition.synchrony import LAGS, Synchrony, fit_sharpness, fit_synchrony
 
 LIP_COMPONENTS = 40
 COPIES = (3, 12)  # of each token, as many as fit in `TRAINING_FRAMES`
-TRAINING_FRAMES = 250_000
 TUNING_COPIES = 8
-HIDDEN_UNITS = 256
-EPOCH_RATES = (2e-3, 2e-3, 4e-4)
-LDA_RIDGE = 0.015
-DECAY = 0.01
+SPOILED_COPIES = 4
 DROWNED = (-40.0, -30.0)  # dB SNR: what is left is noise alone
-
-
-@dataclass(frozen=True)
-class RobustStream:
-    """`kind` is `clean` (GMMs on clean tokens), `lda` (GMMs on discriminants) or `network`."""
-
-    kind: str
-    lags: Lags
-    discriminants: int = 0
-
-
-RECIPES = {
-    "clean": RobustStream("clean", {"mfcc": [0]}),
-    "noisy": RobustStream("lda", {"mel": [-6, -4, -2, 0, 2, 4, 6]}, 24),
-    "network": RobustStream("network", {"centred": [-9, -6, -4, -2, -1, 0, 1, 2, 4, 6, 9]}),
-    "lips": RobustStream("lda", {"lips": [-8, -4, 0, 4, 8]}, 20),
-}
-
-
-def _align(clean: Sources, labels: np.ndarray, states: np.ndarray) -> tuple[hmm.WordModels, Frames]:
-    """Simple word models, and each frame's state under its own word's."""
-    lags = {"mfcc": [0]} if "mfcc" in clean else {"lips": [-4, 0, 4]}
-    stream = fit_stream(clean, labels, states, lags=lags, mixtures=1)
-    frames = stream.projection(clean)
-    classes = np.empty(len(frames.data), int)
-    for word in np.unique(labels):
-        tokens = frames.select(labels == word)
-        path = stream.models.to_hmmlearn(word).predict(tokens.data, tokens.lengths)
-        classes[frames.spread(labels == word)] = stream.models.firsts[word] + path
-    return stream.models, frames.like(classes)
-
-
-def _fit_network(
-    sources: Sources, classes: np.ndarray, models: hmm.WordModels, lags: Lags, seed: int
-) -> NetworkStream:
-    standardise, _, _ = standardised_sample(sources, lags)
-    rows = slice(None, None, len(classes) // (TRAINING_FRAMES + 1) + 1)
-    (inputs,) = windows(sources, lags, rows)
-    inputs *= standardise.matrix.diagonal()
-    inputs -= standardise.offset
-    count, targets = len(models.stay), classes[rows]
-    if len(missing := np.setdiff1d(np.arange(count), targets)):  # every state needs an output
-        inputs = np.pad(inputs, ((0, len(missing)), (0, 0)))
-        targets = np.concatenate([targets, missing])
-    network = MLPClassifier(
-        (HIDDEN_UNITS,),
-        batch_size=min(256, len(inputs)),
-        alpha=0.02,
-        max_iter=1,
-        warm_start=True,
-        random_state=np.random.RandomState(seed),
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for rate in EPOCH_RATES:
-            network.set_params(learning_rate_init=rate).fit(inputs, targets)
-    hidden = standardise.then(network.coefs_[0])
-    hidden = Projection(lags, hidden.matrix, hidden.offset - network.intercepts_[0])
-    prior = (np.bincount(classes, minlength=count) + 1) / len(classes)
-    return NetworkStream(hidden, network.coefs_[1], network.intercepts_[1], np.log(prior), models)
-
-
-def _fit_discriminant(
-    sources: Sources,
-    labels: np.ndarray,
-    classes: np.ndarray,
-    states: np.ndarray,
-    recipe: RobustStream,
-) -> Stream:
-    projection, sample, rows = standardised_sample(sources, recipe.lags)
-    projection = projection.then(
-        discriminants(sample, classes[rows], recipe.discriminants, ridge=LDA_RIDGE)
-    )
-    trainer = hmm.Trainer(projection(sources), labels, states)
-    transform, models = fit_mllt(trainer, trainer.fit(iterations=2), rounds=1)
-    return Stream(projection.then(transform.T), models)
-
-
-def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> ReliabilityFusion:
-    """Minimise the cross-entropy of (streams, tokens, words) out-of-sample scores."""
-    signs = signs_of_reliability(scores)
-    lead = (scores.max(axis=2) - scores.mean(axis=2)).mean(axis=1)
-    shape = (signs.shape[1] + 1, len(names))
-    fusion = ReliabilityFusion(
-        names, signs.mean(axis=0), signs.std(axis=0) + 1e-6, 4 / (lead + 1e-6), np.zeros(shape)
-    )
-    signs, scaled = fusion.inputs(scores)
-    truth = np.arange(len(labels)), labels
-    decay = np.r_[np.full(shape[0] - 1, DECAY), 0.001][:, None]
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        matrix = parameters.reshape(shape)
-        posterior = log_posteriors(np.logaddexp(0, signs @ matrix), scaled)
-        error = np.exp(posterior)
-        error[truth] -= 1
-        at_weights = np.einsum("tw,stw->ts", error, scaled) * sigmoid(signs @ matrix)
-        gradient = signs.T @ at_weights / len(labels) + 2 * decay * matrix
-        return (decay * matrix**2).sum() - posterior[truth].mean(), gradient.ravel()
-
-    best = minimize(
-        loss, fusion.matrix.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100}
-    )
-    fusion.matrix = best.x.reshape(shape)
-    return fusion
 
 
 def _fit_familiarities(
@@ -160,13 +36,13 @@ def _fit_familiarities(
     labels: np.ndarray,
     noise: list[Evidence],
 ) -> dict[str, Familiarity]:
-    """The evidence is from all the streams in `names`."""
+    """`known` is from all the streams in `names`, and `noise` from those that hear."""
     familiarities = {}
     for modalities, fusion in fusions.items():
         which, drowned = [names.index(name) for name in fusion.streams], None
         evidence = known.of_streams(which, heard="audio" in modalities)
         if modalities == "audio":  # with a picture, a word may be known in any noise
-            alone = Evidence.joined(noise).of_streams(which, heard=True)
+            alone = Evidence.joined(noise)
             drowned = alone, fusion(alone.scores).argmax(axis=1)
         recognised = fusion(evidence.scores).argmax(axis=1)
         familiarities[modalities] = fit_familiarity(evidence, labels, recognised, drowned)
@@ -187,76 +63,119 @@ def _varied_lips(
     return [frames.like(part) for part in np.hsplit(frames.data, copies)]
 
 
-def _sources(
-    sounds: list[Frames], pictures: list[Frames], which: np.ndarray, states: np.ndarray
-) -> Sources:
-    """The chosen tokens of every copy, one copy after the other."""
-
-    def joined(copies: list[Frames]) -> Frames | None:
-        return Frames.joined([copy.select(which) for copy in copies]) if copies else None
-
-    return robust_sources(joined(sounds), joined(pictures), states.max())
-
-
-class _StreamTrainer:
-    """Trains the streams on any part of the tokens' copies. The first copies are unchanged."""
+class _Sounds:
+    """Copies of the tokens' spectra. The first of `training` and of `tuning` are clean."""
 
     def __init__(
-        self,
-        heard: list[Frames],
-        seen: list[Frames],
-        labels: np.ndarray,
-        states: np.ndarray,
-        seed: int,
+        self, spectra: Frames, bank: np.ndarray, copies: int, new_voices: bool, seed: int
     ) -> None:
-        self._heard, self._seen = heard, seen
-        self._labels, self._states, self._seed = labels, states, seed
-        present = {"audio": heard, "video": seen}
-        self.modalities = [name for name, copies in present.items() if copies]
-        unchanged = _sources(heard[:1], seen[:1], np.arange(len(labels)), states)
-        self._models, self._classes = _align(unchanged, labels, states)
+        self._bank, self._rng = bank, np.random.default_rng(seed)
+        self.training = [spectra]
+        for _ in range(copies - 1):
+            voice = augment.warp_spectra(spectra, self._rng) if new_voices else spectra
+            self.training.append(self._noisy(voice, augment.SNR_RANGE))
+        shape = min(copies, TUNING_COPIES) - 1, len(spectra.lengths), 1
+        self._snrs = self._rng.uniform(*augment.SNR_RANGE, shape)
+        self.tuning = [spectra, *(self._noisy(spectra, (snr, snr)) for snr in self._snrs)]
+        self.drowned = [self._noisy(spectra, DROWNED) for _ in range(2)]
 
-    def fit(self, which: np.ndarray) -> dict[str, Stream | NetworkStream]:
-        states, labels = self._states, self._labels[which]
-        copies = len(self._heard or self._seen)
-        varied = _sources(self._heard, self._seen, which, states)
-        targets = np.tile(self._classes.select(which).data, copies)
-        streams: dict[str, Stream | NetworkStream] = {}
-        for name in _streams_within(self.modalities):
-            recipe = RECIPES[name]
-            if recipe.kind == "clean":
-                unchanged = select(varied, np.arange(len(labels)))
-                streams[name] = fit_stream(unchanged, labels, states, lags=recipe.lags)
-            elif recipe.kind == "network":
-                seed = self._seed % 2**32
-                streams[name] = _fit_network(varied, targets, self._models, recipe.lags, seed)
-            else:
-                all_labels = np.tile(labels, copies)
-                streams[name] = _fit_discriminant(varied, all_labels, targets, states, recipe)
-        return streams
+    def _noisy(self, spectra: Frames, snrs: augment.Range) -> Frames:
+        return augment.add_noise(spectra, self._bank, self._rng, snrs)
+
+    def around(self, scenes: Sequence[Timed]) -> list[Sequence[Timed]]:
+        """The scenes' spectra, in as much noise as each copy in `tuning` has."""
+        times, clean = [scene.times for scene in scenes], Frames.of([each for _, each in scenes])
+        noisy = (self._noisy(clean, (snr, snr)).split() for snr in self._snrs)
+        return [scenes, *(list(map(Timed, times, copy)) for copy in noisy)]
 
 
-def _streams_within(modalities: Sequence[str]) -> list[str]:
-    return [name for name in RECIPES if modalities_of(RECIPES[name].lags) <= set(modalities)]
+@dataclass
+class _Pictures:
+    """`intact` and each copy in `spoiled` are the lips around the tokens, on the `components`."""
+
+    components: np.ndarray
+    intact: list[Timed]
+    spoiled: list[list[Timed]]
+    sounds_around: list[Sequence[Timed]]  # by copy
 
 
-def _fit_fusions(
-    modalities: list[str], scores: np.ndarray, labels: np.ndarray
-) -> dict[str, ReliabilityFusion]:
-    """One for each modality alone, and one for all. `scores` are those of all streams."""
-    by_stream = dict(zip(_streams_within(modalities), scores, strict=True))
-    fusions = {}
-    for allowed in sorted({(modality,) for modality in modalities} | {tuple(modalities)}):
-        if names := _streams_within(allowed):
-            chosen = np.array([by_stream[name] for name in names])
-            fusions["+".join(allowed)] = fit_fusion(names, chosen, labels)
-    return fusions
+def _lips_at(scenes: Scenes, lags: np.ndarray) -> list[Timed]:
+    each = zip(scenes.lips_around, lags, scenes.lengths, strict=True)
+    return [lips.cut(lag, lag + length / FRAME_RATE) for lips, lag, length in each]
+
+
+def _pictures(scenes: Scenes, sounds: _Sounds | None, rng: np.random.Generator) -> _Pictures:
+    tokens = _lips_at(scenes, np.zeros(len(scenes.lengths)))
+    mirrored = [Timed(times, images[..., ::-1]) for times, images in tokens]
+    components = fit_components([*tokens, *mirrored], LIP_COMPONENTS)
+    pictures = _Pictures(components, on_components(scenes.lips_around, components), [], [])
+    if sounds:
+        pictures.sounds_around = sounds.around(scenes.spectra_around)
+        for _ in range(min(len(sounds.tuning), SPOILED_COPIES)):
+            pictures.spoiled.append(on_components(spoiled(scenes.lips_around, rng), components))
+    return pictures
+
+
+def _synchronies(
+    pictures: _Pictures, helds: list[np.ndarray]
+) -> tuple[list[Synchrony], np.ndarray]:
+    """One without each inner fold, then one from all tokens; and each token's own lag."""
+    lips, sounds = pictures.intact, pictures.sounds_around[:2]
+    everything = np.arange(len(lips))
+
+    def fit(which: np.ndarray) -> Synchrony:
+        heard = [scene for copy in sounds for scene in chosen(copy, which)]
+        return fit_synchrony(heard, chosen(lips, which) * len(sounds))
+
+    rests = [np.setdiff1d(everything, held) for held in helds]
+    fitted = [fit(rest if len(rest) else everything) for rest in [*rests, everything]]
+    correlations = np.empty((len(sounds), len(lips), len(LAGS)))
+    for synchrony, held in zip(fitted, helds, strict=False):
+        for of_copy, copy in zip(correlations, sounds, strict=True):
+            of_copy[held] = synchrony.correlations(chosen(copy, held), chosen(lips, held))
+    sharpness = fit_sharpness(np.vstack(list(correlations)), lips * len(sounds))
+    fitted = [replace(synchrony, sharpness=sharpness) for synchrony in fitted]
+    return fitted, LAGS[fitted[-1].likeliest(correlations[0], lips)]
+
+
+def _tuning(
+    fold: InnerFold,
+    lengths: np.ndarray,
+    labels: np.ndarray,
+    sounds: _Sounds | None,
+    pictures: _Pictures | None,
+) -> tuple[Tuning, Sources]:
+    """The fold's scores in every copy of the sound, and with the picture intact, then spoiled."""
+    held, copies = fold.held, len(sounds.tuning) if sounds else 1
+    shortest = next(iter(fold.streams.values())).models.states.max()
+    spectra = Frames.joined([copy.select(held) for copy in sounds.tuning]) if sounds else None
+
+    def sighting(versions: list[list[Timed]]) -> Sighting:
+        assert pictures
+        lips = [scene for copy in islice(cycle(versions), copies) for scene in chosen(copy, held)]
+        heard = [scene for copy in pictures.sounds_around for scene in chosen(copy, held)]
+        return sight(lips, np.tile(lengths[held], copies), heard, fold.synchrony)
+
+    intact = sighting([pictures.intact]) if pictures else None
+    sources = robust_sources(spectra, intact.lips if intact else None, shortest)
+    scores = np.array([stream.score(sources) for stream in fold.streams.values()])
+    tuning = Tuning(np.tile(labels[held], copies), scores, None, None)
+    if intact and pictures and pictures.spoiled:
+        bad = sighting(pictures.spoiled)
+        tuning.spoiled_lips = fold.streams["lips"].score(robust_sources(None, bad.lips, shortest))
+        tuning.signs = np.array([intact.signs, bad.signs])
+    return tuning, sources
+
+
+def _noise_evidence(fold: InnerFold, drowned: list[Frames]) -> Evidence:
+    hearing = [fold.streams[name] for name in streams_within(["audio"])]
+    spectra = Frames.joined([copy.select(fold.held) for copy in drowned])
+    sources = robust_sources(spectra, None, hearing[0].models.states.max())
+    return evidence_of(hearing, sources, np.array([stream.score(sources) for stream in hearing]))
 
 
 def fit_robust(
-    spectra: Frames | None,
-    lips: Sequence[Timed],
-    lengths: np.ndarray,
+    scenes: Scenes,
     labels: np.ndarray,
     states: np.ndarray,
     *,
@@ -265,53 +184,53 @@ def fit_robust(
     new_voices: bool,
     open_set: bool,
     seed: int,
-) -> Robust:
+) -> RobustTraining:
     """`inner` gives each token's inner fold, for the out-of-sample scores that train the fusion.
 
     Shifted formants prepare for `new_voices`, but only blur the models of known ones.
     With `open_set`, the model also learns to tell its words from all else. No answer changes.
     """
-    rng = np.random.default_rng(seed)
+    lengths, rng = scenes.lengths, np.random.default_rng([seed, 1])  # the sound has its own
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
-    components, seen = None, []
-    if lips:
-        mirrored = [Timed(times, images[..., ::-1]) for times, images in lips]
-        components = fit_components([*lips, *mirrored], LIP_COMPONENTS)
-        seen = _varied_lips(lips, lengths.tolist(), components, copies, rng)
-    heard, tuning_heard, drowned = [], [], []
-    if spectra and bank is not None:
-        heard, tuning_heard = [spectra], [spectra]
-        for _ in range(copies - 1):
-            voice = augment.warp_spectra(spectra, rng) if new_voices else spectra
-            heard.append(augment.add_noise(voice, bank, rng))
-        for _ in range(min(copies, TUNING_COPIES) - 1):
-            tuning_heard.append(augment.add_noise(spectra, bank, rng))
-        if open_set:
-            drowned = [augment.add_noise(spectra, bank, rng, DROWNED) for _ in range(2)]
+    helds = [np.flatnonzero(inner == fold) for fold in np.unique(inner)]
+    sounds, pictures, seen = None, None, []
+    synchronies: Sequence[Synchrony | None] = [None] * (len(helds) + 1)
+    if scenes.spectra and bank is not None:
+        sounds = _Sounds(scenes.spectra, bank, copies, new_voices, seed)
+    if scenes.lips_around:
+        pictures, lags = _pictures(scenes, sounds, rng), np.zeros(len(labels))
+        if sounds:
+            synchronies, lags = _synchronies(pictures, helds)
+        lips = _lips_at(scenes, lags)
+        seen = _varied_lips(lips, lengths.tolist(), pictures.components, copies, rng)
 
-    trainer = _StreamTrainer(heard, seen, labels, states, seed)
+    trainer = StreamTrainer(sounds.training if sounds else [], seen, labels, states, seed)
     streams = trainer.fit(np.arange(len(labels)))
-    scores, truths, known, noise = [], [], [], []
-    repeats = max(len(tuning_heard), 1)
-    for fold in np.unique(inner):
-        held, scorers = inner == fold, streams
+    folds, tunings, known, noise = [], [], [], []
+    for held, synchrony in zip(helds, synchronies, strict=False):
+        rest = np.setdiff1d(np.arange(len(labels)), held)
+        folds.append(InnerFold(held, trainer.fit(rest) if len(rest) else streams, synchrony))
         # A word that the other folds lack says nothing about the streams' reliability.
-        if (scorable := held & np.isin(labels, labels[~held])).any():
-            held, scorers = scorable, trainer.fit(~held)
-        tuning = _sources(tuning_heard, seen[:1] * repeats, held, states)
-        scores.append(np.array([stream.score(tuning) for stream in scorers.values()]))
-        truths.append(np.tile(labels[held], repeats))
+        scorable = held[np.isin(labels[held], labels[rest])]
+        fold = (
+            replace(folds[-1], held=scorable)
+            if len(scorable)
+            else InnerFold(held, streams, synchrony)
+        )
+        tuning, sources = _tuning(fold, lengths, labels, sounds, pictures)
+        tunings.append(tuning)
         if open_set:
-            known.append(evidence_of(scorers.values(), tuning, scores[-1]))
-        if drowned:
-            alone = _sources(drowned, seen[:1] * len(drowned), held, states)
-            noise_scores = np.array([stream.score(alone) for stream in scorers.values()])
-            noise.append(evidence_of(scorers.values(), alone, noise_scores))
+            known.append(evidence_of(fold.streams.values(), sources, tuning.scores))
+        if open_set and sounds:
+            noise.append(_noise_evidence(fold, sounds.drowned))
 
-    truth = np.concatenate(truths)
-    fusions = _fit_fusions(trainer.modalities, np.hstack(scores), truth)
+    fusions, gate = fit_fusions(list(streams), tunings)
     familiarities = {}
     if open_set:
-        evidence = Evidence.joined(known)
-        familiarities = _fit_familiarities(fusions, list(streams), evidence, truth, noise)
-    return Robust(components, streams, fusions, familiarities)
+        truth = np.concatenate([tuning.labels for tuning in tunings])
+        familiarities = _fit_familiarities(
+            fusions, list(streams), Evidence.joined(known), truth, noise
+        )
+    components = pictures.components if pictures else None
+    model = Robust(components, streams, fusions, familiarities, synchronies[-1], gate)
+    return RobustTraining(model, folds, tunings)

@@ -8,6 +8,7 @@ import numpy as np
 from avf.clip import Clip
 from avf.corpus.items import Items
 from avf.evaluation.splits import deal_folds, inner_units
+from avf.recognition.features import padded_span
 from avf.seeds import draw
 
 
@@ -16,7 +17,6 @@ class Tokens:
     """A `fold` of None stands for the final model, which trains on all tokens."""
 
     items: Items
-    frames: np.ndarray  # (tokens, 2): the first 10 ms frame and the number of frames, padded
     vocabulary: list[str]
     folds: list[str]  # those that are tested
 
@@ -24,10 +24,10 @@ class Tokens:
     def labels(self) -> np.ndarray:
         return self.items.label
 
-    @property
-    def lengths(self) -> np.ndarray:
-        """In 10 ms frames."""
-        return self.frames[:, 1]
+    def spans(self, padding: float) -> np.ndarray:
+        """(tokens, 2): the first 10 ms frame and the number of frames, with `padding` seconds."""
+        spans = zip(self.items.span.tolist(), self.items.recorded.tolist(), strict=True)
+        return np.array([padded_span(span, padding, within) for span, within in spans])
 
     def testing(self, fold: str | None) -> np.ndarray:
         """The indices of the fold's test tokens."""
@@ -50,15 +50,10 @@ class Tokens:
         units = inner_units(train.unit.tolist(), train.speaker.tolist(), unseen, count)
         return deal_folds(units, train.label.tolist(), count, draw(seed, "inner"))
 
-    def clips(
-        self, utterance: Callable[[str], Clip], which: np.ndarray | None = None
-    ) -> Iterator[Clip]:
-        """The chosen tokens, each cut from what `utterance` gives for its id."""
-        chosen = np.arange(len(self.items)) if which is None else which
-        for name, rows in self.items.select(chosen).utterances():
-            whole = utterance(name)
-            for span in self.frames[chosen[rows]].tolist():
-                yield whole.cut(span)
+    def clips(self, utterance: Callable[[str], Clip]) -> Iterator[Clip]:
+        """Each token's whole utterance, which `utterance` is asked for once."""
+        for name, rows in self.items.utterances():
+            yield from [utterance(name)] * len(rows)
 
     def no_scores(self) -> np.ndarray:
         """(tokens, words) of NaN, which marks a token that is never tested."""

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from avf.conditions import Condition
+from avf.parts import MODALITIES, OwnParts
 from avf.report import plots
 from avf.report.page import Block, Picture, number
 from avf.report.results import Results, span
@@ -14,7 +16,7 @@ from avf.report.style import LINES_PER_FIGURE, grouped
 REDUCTION_COLUMNS = ["Reduction (%)", "95% interval", "Clear"]
 
 
-def _reduction_cells(row: Any) -> tuple[float, str, str]:
+def reduction_cells(row: Any) -> tuple[float, str, str]:
     is_clear = row.ci_low > 0 or row.ci_high < 0
     return row.reduction, span(row), "yes" if is_clear else "no"
 
@@ -32,17 +34,30 @@ def _snr_pictures(results: Results, group: str, methods: list[str]) -> list[Pict
     return pictures
 
 
+def method_groups(
+    results: Results, groups: Mapping[str, Sequence[str]], names: list[str]
+) -> dict[str, list[str]]:
+    """The `names` by figure. The first has the best, the user's own, and then its members."""
+    first, members = next(iter(groups.items()))
+    built_in = results.study.methods(OwnParts(), MODALITIES)
+    own = [entry.method for entry in results.entries if entry.method not in built_in]
+    wanted = [
+        results.best,
+        *results.names_of(own)[: LINES_PER_FIGURE // 2],
+        *results.names_of(members),
+    ]
+    overview = list(dict.fromkeys(name for name in wanted if name in names))[:LINES_PER_FIGURE]
+    named = {title: results.names_of(methods) for title, methods in groups.items()}
+    return grouped(names, named | {first: [name for name in names if name in overview]})
+
+
 def snr_blocks(results: Results, groups: Mapping[str, Sequence[str]]) -> list[Block]:
     """The first group of methods in the open; with several noises the others are folded away."""
     if not results.noises:
         return []
-    first, members = next(iter(groups.items()))
-    shown = [name for name in members if name in results.complete and name != results.best]
-    overview = {*shown[: LINES_PER_FIGURE - 1], results.best}
-    groups = {**groups, first: [name for name in results.looks if name in overview]}
-    heading = f"{results.measure[0].upper()}{results.measure[1:]} against SNR"
-    blocks = [Block(heading, "Lower is better. Bars are 95% intervals.")]
-    for group, methods in grouped(results.complete, groups).items():
+    in_noise = [name for name in results.looks if name not in results.clean_only]
+    blocks = [Block(f"{results.heading} against SNR", "Lower is better. Bars are 95% intervals.")]
+    for group, methods in method_groups(results, groups, in_noise).items():
         pictures = _snr_pictures(results, group, methods)
         if not blocks[0].pictures or len(results.noises) == 1:
             blocks[0].pictures += pictures
@@ -51,10 +66,35 @@ def snr_blocks(results: Results, groups: Mapping[str, Sequence[str]]) -> list[Bl
     return blocks
 
 
+def _snr_cell(snr: float) -> float | None:
+    if np.isinf(snr):
+        return None
+    return snr if snr % 1 else int(snr)
+
+
+def condition_table(results: Results, title: str, name: str) -> Block:
+    """Every method in every condition."""
+    rates, methods, index = results.all_rates, list(results.looks), list(Condition._fields)
+    wide = rates.pivot(index=index, columns="method", values=results.value)[methods]
+    wide = wide.loc[list(dict.fromkeys(rates[index].itertuples(index=False, name=None)))]
+    noises, snrs, degradations = zip(*wide.index, strict=True)
+    keys = pd.DataFrame({"Degradation": degradations} if results.degradations else {})
+    keys["Noise"] = list(map(results.noise_title, noises))
+    keys["SNR (dB)"] = pd.Series(list(map(_snr_cell, snrs)), dtype=object)
+    figures = wide.reset_index(drop=True).rename(columns=results.title)
+    if len(figures) > 1:
+        keys.loc[len(keys)] = ["Mean", *[""] * (keys.shape[1] - 2), None]
+        figures.loc[len(figures)] = figures.mean(skipna=False)
+    best = figures.eq(figures.min(axis=1), axis=0) & (len(methods) > 1)
+    table = results.table(name, pd.concat([keys, figures], axis=1), best, keys.shape[1] - 1)
+    text = "In percent. Each row's lowest is in bold." if len(methods) > 1 else "In percent."
+    return Block(title, text, tables=[table])
+
+
 def _paired(results: Results) -> Block:
     best, measure = results.best, results.measure
     rows = [
-        (results.title(baseline), mean, *_reduction_cells(results.reduction(best, baseline)))
+        (results.title(baseline), mean, *reduction_cells(results.reduction(best, baseline)))
         for baseline, mean in results.ranked[["method", "mean"]].to_numpy()[1:]
     ]
     cells = pd.DataFrame(rows, columns=["Against", f"Its mean {measure} (%)", *REDUCTION_COLUMNS])
@@ -66,20 +106,30 @@ def _paired(results: Results) -> Block:
     return Block("Paired comparisons", text, tables=[results.table("comparisons", cells)])
 
 
-def _clean_only(results: Results) -> Block:
-    clean = results.rates[np.isinf(results.rates["snr"])].set_index("method")[results.value]
-    baseline = clean[results.complete].idxmin()
+def _unranked(results: Results, conditions: int) -> Block:
+    """The methods that were tested in the first so many `conditions` alone."""
+    tested = results.all_rates.groupby("method").head(conditions)
+    means = tested.groupby("method")[results.value].mean()
+    baseline = means[results.complete].idxmin()
     rows = [
-        (results.title(name), clean[name], *_reduction_cells(results.reduction(name, baseline)))
-        for name in results.clean_only
+        (
+            results.title(e.name),
+            means[e.name],
+            *reduction_cells(results.reduction(e.name, baseline)),
+        )
+        for e in results.entries
+        if e.conditions == conditions
     ]
     cells = pd.DataFrame(rows, columns=["Method", results.label, *REDUCTION_COLUMNS])
+    name, where, lack = "undegraded", "under no degradation", "cannot be degraded"
+    if conditions == 1:
+        name, where, lack = "clean only", "on clean speech", "cannot hear noise or be degraded"
     text = (
-        "These methods use stored features, which cannot hear the noise, so they have no "
+        f"These methods use stored features, which {lack}, so they have no overall "
         f"mean and no rank. Each is set against {results.title(baseline)}, the best of the others "
-        f"on clean speech ({number(clean[baseline])}%)."
+        f"{where} ({number(means[baseline])}%)."
     )
-    return Block("Tested on clean speech only", text, tables=[results.table("clean only", cells)])
+    return Block(f"Tested {where} only", text, tables=[results.table(name, cells)])
 
 
 def _gain_text(gain: float, at_least: bool) -> str:
@@ -89,7 +139,7 @@ def _gain_text(gain: float, at_least: bool) -> str:
 
 
 def _gains(results: Results) -> Block:
-    gains = results.tables["snr_gain"]
+    gains = results.undegraded("snr_gain")
     cells = list(map(_gain_text, gains["gain_db"], gains["at_least"]))
     wide = gains.assign(cell=cells).pivot(index="method", columns="noise", values="cell")
     wide = wide.loc[[name for name in results.looks if name in wide.index]]
@@ -107,9 +157,9 @@ def comparison_blocks(results: Results) -> list[Block]:
     blocks = []
     if len(results.ranked) > 1:
         blocks.append(_paired(results))
-    if results.clean_only:
-        blocks.append(_clean_only(results))
-    if len(results.tables["snr_gain"]):
+    for conditions in sorted({entry.conditions for entry in results.entries})[:-1]:
+        blocks.append(_unranked(results, conditions))
+    if len(results.undegraded("snr_gain")):
         blocks.append(_gains(results))
     return blocks
 

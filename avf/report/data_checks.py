@@ -12,11 +12,12 @@ from PIL import Image
 
 from avf.audio.prosody import CONTOURS
 from avf.clip import Clip, Timed
-from avf.conditions import CLEAN, Treatment
+from avf.conditions import CLEAN
 from avf.corpus.decoded import Decoded
 from avf.corpus.listings import Utterance
 from avf.corpus.screening import screen
 from avf.corpus.words import Word
+from avf.degradation import Treatment
 from avf.parts import DEGRADATIONS, EXTRACTORS
 from avf.pipeline.clips import Degrader
 from avf.prominence.acoustic import prosody_around
@@ -84,14 +85,14 @@ def _playable(clip: Clip, start: float) -> str:
 
 
 def _sounds(
-    results: Results, noises: list[Path], name: str, clip: Clip, start: float
+    results: Results, noises: list[Path], clip: Clip, start: float
 ) -> Iterator[tuple[str, str]]:
     """Clean, and in each noise at the lowest SNR."""
-    yield condition_name(*CLEAN), _playable(clip, start)
+    yield condition_name(CLEAN.noise, CLEAN.snr), _playable(clip, start)
     for noise, path in zip(results.noises[:MOST_NOISES], noises, strict=False):
         snr = min(results.settings.snrs)
         treatment = Treatment(DEGRADATIONS["noise"], noise, snr, results.config.seed)
-        noisy = Degrader(treatment, path, results.survey.band)(name, clip)
+        noisy = Degrader([treatment], path, results.survey.band)(clip)
         yield condition_name(results.noise_title(noise), snr), _playable(noisy, start)
 
 
@@ -103,11 +104,12 @@ def _contours(clip: Clip, start: float, end: float) -> dict[str, Timed]:
         hertz = np.where(curves["voicing"] > 0.45, 100 * 2 ** (curves["f0"] / 12), np.nan)
         lines["Loudness\n(dB)"] = Timed(times, curves["loudness"])
         lines["f0 (Hz)"] = Timed(times, hertz)
-    if track := clip.track:
-        shown = (track.times >= start) & (track.times <= end)
-        held = np.pad(track.lips, ((1, 1), (0, 0), (0, 0)), "edge").astype(float)
+    if clip.times is not None:
+        times, lips = EXTRACTORS["lips"](clip)
+        shown = (times >= start) & (times <= end)
+        held = np.pad(lips, ((1, 1), (0, 0), (0, 0)), "edge").astype(float)
         movement = abs(np.gradient(held, axis=0)[1:-1]).mean(axis=(1, 2))
-        lines["Lip\nmovement"] = Timed(track.times[shown], movement[shown])
+        lines["Lip\nmovement"] = Timed(times[shown], movement[shown])
     return lines
 
 
@@ -131,7 +133,7 @@ def _example(results: Results, material: Material) -> Iterator[Block]:
             text = "The word boundaries should fit the contours."
             block = Block(f"{results.study.title}: one utterance", text, [picture])
             if clip.sound is not None and results.config.report.media:
-                block.sounds = list(_sounds(results, material.noises, name, clip, start))
+                block.sounds = list(_sounds(results, material.noises, clip, start))
             if len(block.sounds) > 1:
                 block.text += " Below, it is heard in each noise at the lowest SNR."
             yield block

@@ -1,5 +1,6 @@
 """The kinds of figure. Each is one panel, so that a narrow page can stack them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 from typing import Any
@@ -19,6 +20,10 @@ Looks = Mapping[str, Look]
 
 
 def _short(text: str, most: int = 28) -> str:
+    """The values of a sweep, in brackets, stay: they tell a method's lines apart."""
+    name, bracket, values = text.partition(" [")
+    if bracket:
+        return f"{_short(name, most)} [{re.sub(r'[a-z0-9_.]+[.](?=[a-z]+=)', '', values)}"
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
@@ -33,12 +38,10 @@ def _panel(
 
 
 def _legend(figure: Figure, handles: Sequence[Any], looks: Looks) -> None:
-    figure.legend(
-        handles,
-        [_short(look.title) for look in looks.values()],
-        loc="outside lower center",
-        ncols=2,
-    )
+    titles = [_short(look.title) for look in looks.values()]
+    columns = 2 if max(map(len, titles)) <= 32 else 1
+    figure.set_figheight(figure.get_figheight() + 0.09 * len(titles) * (2 - columns))
+    figure.legend(handles, titles, loc="outside lower center", ncols=columns)
 
 
 def _marks(look: Look) -> dict[str, Any]:
@@ -55,7 +58,9 @@ def _reach(rows: pd.DataFrame, value: str) -> np.ndarray:
 
 def ranking(title: str, table: pd.DataFrame, value: str, label: str, looks: Looks) -> Figure:
     """One row per method, in the table's order, with its interval."""
-    figure, axes = _panel(title, label, "", 1.1 + 0.25 * len(table))
+    names = [_short(looks[name].title) for name in table["method"]]
+    width = WIDTH + 0.06 * max(max(map(len, names)) - 32, 0)
+    figure, axes = _panel(title, label, "", 1.1 + 0.25 * len(table), width)
     for y, (name, row) in enumerate(table.groupby("method", sort=False)):
         axes.errorbar(
             row[value], y, xerr=_reach(row, value), clip_on=False, **_marks(looks[str(name)])
@@ -63,10 +68,46 @@ def ranking(title: str, table: pd.DataFrame, value: str, label: str, looks: Look
         axes.text(
             1.03, y, f"{row[value].iloc[0]:.1f}", transform=axes.get_yaxis_transform(), va="center"
         )
-    axes.set_yticks(range(len(table)), [_short(looks[name].title) for name in table["method"]])
+    axes.set_yticks(range(len(table)), names)
     axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, max(axes.get_xlim()[1], 1)))
     axes.grid(axis="x")
     return figure
+
+
+def against(
+    title: str,
+    table: pd.DataFrame,
+    value: str,
+    labels: tuple[str, str],
+    looks: Looks,
+    ticks: Mapping[float, str],
+    bounds: Sequence[str] = ("ci_low", "ci_high"),
+) -> Figure:
+    """`value` against the column `x`, a line for each method. An infinite x stands apart."""
+    figure, axes = _panel(title, *labels)
+    xs = sorted(set(table["x"]) - {np.inf})
+    step = (xs[-1] - xs[0]) / min(len(xs) - 1, 6) if len(xs) > 1 else 5
+    apart, handles = xs[-1] + step, []
+    for i, (name, look) in enumerate(looks.items()):
+        rows = table[table["method"] == name].sort_values("x")
+        nudge = 0.05 * min([step, *np.diff(xs) * 2]) * (i - (len(looks) - 1) / 2)
+        x, joined = rows["x"].replace(np.inf, apart) + nudge, np.isfinite(rows["x"])
+        low, high = (rows[bound] for bound in bounds)
+        axes.vlines(x, low, high, color=look.colour, linewidth=1, alpha=0.45)
+        axes.plot(x[~joined], rows[value][~joined], clip_on=False, **_marks(look))
+        line = x[joined], rows[value][joined]
+        handles += axes.plot(*line, linewidth=1.4, clip_on=False, **_marks(look))
+    shown = [*xs[:: len(xs) // 10 + 1], *({np.inf} & ticks.keys())]
+    axes.set_xticks([min(x, apart) for x in shown], [_short(ticks[x], 16) for x in shown])
+    axes.set_xlim(xs[0] - 0.35 * step, min(max(ticks), apart) + 0.35 * step)
+    axes.set_ylim(0, max(axes.get_ylim()[1], 1))
+    axes.grid(axis="y")
+    _legend(figure, handles, looks)
+    return figure
+
+
+def tick_text(value: float) -> str:
+    return f"{value:g}".replace("-", "−")
 
 
 def against_snr(
@@ -78,29 +119,12 @@ def against_snr(
     bounds: Sequence[str] = ("ci_low", "ci_high"),
 ) -> Figure:
     """`table` has one noise and clean speech, which stands apart on the right."""
-    figure, axes = _panel(title, "SNR (dB)", label)
-    snrs = sorted(set(table["snr"]) - {np.inf})
-    step = (snrs[-1] - snrs[0]) / min(len(snrs) - 1, 6) if len(snrs) > 1 else 5
-    handles = []
-    for i, (name, look) in enumerate(looks.items()):
-        rows = table[table["method"] == name].sort_values("snr")
-        x = rows["snr"].replace(np.inf, snrs[-1] + step) + 0.05 * step * (i - (len(looks) - 1) / 2)
-        low, high = (rows[bound] for bound in bounds)
-        axes.vlines(x, low, high, color=look.colour, linewidth=1, alpha=0.45)
-        axes.plot(x[-1:], rows[value][-1:], clip_on=False, **_marks(look))
-        handles += axes.plot(x[:-1], rows[value][:-1], linewidth=1.4, clip_on=False, **_marks(look))
-    ticks = snrs[:: len(snrs) // 10 + 1]
-    axes.set_xticks(
-        [*ticks, snrs[-1] + step], [*(f"{s:g}".replace("-", "−") for s in ticks), "clean"]
-    )
-    axes.set_xlim(snrs[0] - 0.35 * step, snrs[-1] + 1.35 * step)
-    axes.set_ylim(0, max(axes.get_ylim()[1], 1))
-    axes.grid(axis="y")
-    _legend(figure, handles, looks)
-    return figure
+    ticks = {snr: tick_text(snr) for snr in table["snr"]} | {np.inf: "clean"}
+    rows = table.assign(x=table["snr"])
+    return against(title, rows, value, ("SNR (dB)", label), looks, ticks, bounds)
 
 
-def sweep(title: str, table: pd.DataFrame, look: Look) -> Figure:
+def against_tau(title: str, table: pd.DataFrame, look: Look) -> Figure:
     figure, axes = _panel(title, "τ (frames on either side)", "Error on clean speech (%)")
     axes.errorbar(
         table["tau"], table["error"], _reach(table, "error"), clip_on=False, **_marks(look)

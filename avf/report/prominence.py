@@ -7,11 +7,17 @@ from avf.config import DEMO, ProminenceSettings
 from avf.parts import FUSIONS
 from avf.prominence.methods import CUE_TITLES
 from avf.report import plots
-from avf.report.blocks import comparison_blocks, snr_blocks, speaker_picture
+from avf.report.blocks import (
+    comparison_blocks,
+    condition_table,
+    method_groups,
+    snr_blocks,
+    speaker_picture,
+)
 from avf.report.page import Block, number
 from avf.report.prose import counted
 from avf.report.results import Results, StudyText, condition_name, span
-from avf.report.style import grouped
+from avf.report.variations import degradation_blocks, sweep_blocks
 
 GROUPS = {
     "Overview": (
@@ -60,12 +66,14 @@ def _detection_table(results: Results) -> Block:
     )
     if results.noises:
         text += " The noisy columns are means that leave out clean speech."
+    if results.degradations:
+        text += " No column has a degradation."
     return Block("Detection", text, tables=[results.table("detection", cells, best)])
 
 
 def _curves(results: Results) -> Block:
-    table, pictures = results.tables["roc"], []
-    overview = next(iter(grouped(results.complete, GROUPS).values()))
+    table, pictures = results.undegraded("roc"), []
+    overview = next(iter(method_groups(results, GROUPS, results.complete).values()))
     looks = {name: results.looks[name] for name in overview}
     for noise, snr in dict.fromkeys([("clean", np.inf), results.hardest()]):
         rows = table[(table["noise"] == noise) & (table["snr"] == snr)].dropna()
@@ -79,12 +87,17 @@ def _curves(results: Results) -> Block:
     )
 
 
+def _cue_title(name: str) -> str:
+    cue, bracket, values = name.partition("[")
+    return f"{CUE_TITLES[cue]} {bracket}{values}".strip()
+
+
 def _features(results: Results) -> list[Block]:
-    if not len(table := results.tables["features"]):
+    if not len(table := results.undegraded("features")):
         return []
     wide = table.groupby(["feature", "snr"])["eer"].mean().unstack().loc[table["feature"].unique()]
     wide = wide.rename(
-        index=CUE_TITLES, columns=lambda snr: "clean" if np.isinf(snr) else f"{snr:g}"
+        index=_cue_title, columns=lambda snr: "clean" if np.isinf(snr) else f"{snr:g}"
     )
     figure = plots.heat_map("One SVM for each feature", wide, results.label, x="SNR (dB)")
     return [Block("Single features", "Chance is 50%.", [results.picture("features", figure)])]
@@ -112,7 +125,7 @@ def _random_splits(results: Results, settings: ProminenceSettings) -> str | None
 
 def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
     table, sentences = settings.method_table(), []
-    is_learned = [table[name].fusion == FUSIONS["learned"] for name in results.looks]
+    is_learned = [table[name].fusion == FUSIONS["learned"] for name in results.methods]
     if agreement := results.overview.agreement:
         sentences.append(
             "Labels were the annotators' majority vote, with levels from "
@@ -132,7 +145,9 @@ def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
             "The learned methods scored each cue against the same word in the training part, "
             "and fused the out-of-sample scores by logistic regression."
         )
-    if results.noises:
+    if results.degradations:
+        sentences.append("Training and test had the same noise, SNR and degradation.")
+    elif results.noises:
         sentences.append("Training and test had the same noise and SNR.")
     return sentences
 
@@ -143,6 +158,13 @@ def chapter(results: Results) -> StudyText:
     blocks = [
         *snr_blocks(results, GROUPS),
         _detection_table(results),
+        *degradation_blocks(results, GROUPS),
+        *(
+            [condition_table(results, "EER in every condition", "eers")]
+            if results.degradations
+            else []
+        ),
+        *sweep_blocks(results),
         *comparison_blocks(results),
         _curves(results),
         *_features(results),

@@ -1,13 +1,17 @@
 """The findings and the methods paragraph, made from a run's numbers and settings."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from avf.audio.band import kilohertz
 from avf.conditions import CLEAN
+from avf.config_parts import BUILT_IN_LEVELS
 from avf.report.page import Chapter, number
+from avf.report.plots import tick_text
 from avf.report.results import Results, StudyText, condition_name, span
+from avf.sweeps import first_of
 
 PROTOCOLS = {
     "held_out": "Held-out protocol: no test label affected any model or choice.",
@@ -41,7 +45,7 @@ def _in_condition(results: Results, noise: str, snr: float, audio: str) -> str:
     rates = results.rates.set_index(["method", "noise", "snr"])[results.value]
     where = "On clean speech"
     if np.isfinite(snr):
-        where = f"In the hardest condition, {condition_name(noise, snr)},"
+        where = f"In the hardest noise, {condition_name(noise, snr)},"
     sentence = f"{where} its {results.measure} is {number(rates[results.best, noise, snr])}%"
     if audio != results.best:
         sentence += f", against {number(rates[audio, noise, snr])}% for {results.title(audio)}"
@@ -50,7 +54,7 @@ def _in_condition(results: Results, noise: str, snr: float, audio: str) -> str:
 
 def _findings(results: Results) -> list[str]:
     ranked, best = list(results.ranked.itertuples()), results.best
-    mean = f"mean {results.measure}" if results.noises else results.measure
+    mean = f"mean {results.measure}" if results.conditions > 1 else results.measure
     figure = f"{number(ranked[0].mean)}% (95% interval {span(ranked[0])}%)"
     if len(ranked) > 1:
         sentences = [
@@ -58,17 +62,19 @@ def _findings(results: Results) -> list[str]:
             _against(results, ranked[1].method, ", the next best"),
         ]
     else:
-        only = "the only method tested in noise" if results.clean_only else "the only method"
+        only = (
+            "the only method tested in every condition" if results.unranked else "the only method"
+        )
         sentences = [f"{results.title(best)} is {only}. Its {mean} is {figure}."]
-    audio = results.study.audio_baseline(results.complete) or best
+    audio = first_of(results.study.audio_baselines, results.entries) or best
     if audio not in [row.method for row in ranked[:2]]:
         sentences.append(_against(results, audio, ""))
     if results.noises:
-        sentences.append(_in_condition(results, *CLEAN, audio))
+        sentences.append(_in_condition(results, CLEAN.noise, CLEAN.snr, audio))
         sentences.append(_in_condition(results, *results.hardest(), audio))
-    if results.clean_only:
-        names = _listed([results.title(name) for name in results.clean_only])
-        sentences.append(f"Not ranked, because stored features cannot hear the noise: {names}.")
+    if results.unranked:
+        names = _listed([results.title(name) for name in results.unranked])
+        sentences.append(f"Not ranked, because stored features lack some conditions: {names}.")
     return sentences
 
 
@@ -114,7 +120,7 @@ def summarised(results: Results, told: StudyText) -> Chapter:
         name=results.study.name,
         title=results.study.title,
         blocks=told.blocks,
-        findings=_findings(results),
+        findings=_findings(results) + told.findings,
         about=_about(results, told),
         marks=_marks(results),
         headline=results.headline(),
@@ -126,6 +132,27 @@ def _folds(results: Results) -> str:
     if settings.split == "manifest":
         return f"The manifest set {counted(len(results.overview.folds), 'test fold')}."
     return f"The {settings.split} were divided into {settings.folds} folds, each tested in turn."
+
+
+def _ideas(results: Results) -> Iterator[str]:
+    """On what the config adds to the built-in methods and conditions."""
+    settings, table = results.settings, results.settings.method_table()
+    for name in results.degradations:
+        levels = _listed([tick_text(level) for level in settings.degradations[name].levels])
+        unit = f" ({BUILT_IN_LEVELS[name][2]})" if name in BUILT_IN_LEVELS else ""
+        yield f"Each condition was repeated under the degradation {name} at {levels}{unit}."
+    for name in sorted({name for method in results.methods for name in table[method].features}):
+        feature = settings.features[name]
+        if feature.encoder:
+            yield f"The features {name} came from the encoder {Path(feature.encoder).name}."
+        elif feature.function:
+            yield f"The features {name} came from {Path(feature.function).name}."
+    for name in sorted(results.methods & settings.fusions.keys()):
+        fusion = settings.fusions[name]
+        yield f"The rule {name} ({Path(fusion.function).name}) fused {_listed(fusion.streams)}."
+    for key in settings.sweep:
+        if values := [entry.values[key] for entry in results.entries if key in entry.values]:
+            yield f"The setting {key} was swept over {_listed(list(dict.fromkeys(values)))}."
 
 
 def methods_paragraph(results: Results, told: StudyText, version: str) -> str:
@@ -149,5 +176,5 @@ def methods_paragraph(results: Results, told: StudyText, version: str) -> str:
             "Synthetic stand-ins with the long-term spectra of NOISEX-92 served for "
             f"{_listed(results.stand_ins)}."
         )
-    sentences += told.methods
+    sentences += [*told.methods, *_ideas(results)]
     return " ".join([*sentences, PROTOCOLS[results.config.protocol], _intervals(results)])

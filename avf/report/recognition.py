@@ -1,60 +1,43 @@
 """The report's chapter on word recognition."""
 
-import numpy as np
-import pandas as pd
-
 from avf.config import RecognitionSettings
+from avf.parts import FUSIONS, MODALITIES
+from avf.recognition.methods import stream_table
 from avf.report import plots
-from avf.report.blocks import comparison_blocks, snr_blocks, speaker_picture
-from avf.report.page import Block
+from avf.report.blocks import comparison_blocks, condition_table, snr_blocks, speaker_picture
+from avf.report.page import Block, number
 from avf.report.prose import counted
-from avf.report.results import Results, StudyText
+from avf.report.results import Results, StudyText, span
+from avf.report.style import LINES_PER_FIGURE, LOOKS, Look
+from avf.report.variations import degradation_blocks, sweep_blocks
 
 GROUPS = {
-    "Overview": ("audio", "video", "ei", "li", "two_level", "robust"),
+    "Overview": ("robust", "robust_audio", "audio", "two_level", "video", "li", "ei"),
+    "The paper's methods": ("audio", "video", "ei", "li", "two_level"),
     "Feature fusion": ("ei", "ei_mllt", "cca_delay", "cca_window"),
+    "Robust": ("robust_audio", "robust_video", "robust"),
 }
-
-
-def _snr_cell(snr: float) -> float | None:
-    if np.isinf(snr):
-        return None
-    return snr if snr % 1 else int(snr)
-
-
-def _error_table(results: Results) -> Block:
-    rates, methods = results.rates, list(results.looks)
-    wide = rates.pivot(index=["noise", "snr"], columns="method", values="error")[methods]
-    wide = wide.loc[list(dict.fromkeys(zip(rates["noise"], rates["snr"], strict=True)))]
-    keys = pd.DataFrame({"Noise": [results.noise_title(noise) for noise, _ in wide.index]})
-    keys["SNR (dB)"] = pd.Series([_snr_cell(snr) for _, snr in wide.index], dtype=object)
-    errors = wide.reset_index(drop=True).rename(columns=results.title)
-    if results.noises:
-        keys.loc[len(keys)] = ["Mean", None]
-        errors.loc[len(errors)] = errors.mean(skipna=False)
-    best = errors.eq(errors.min(axis=1), axis=0) & (len(methods) > 1)
-    table = results.table("errors", pd.concat([keys, errors], axis=1), best)
-    text = "In percent. Each row's lowest is in bold." if len(methods) > 1 else "In percent."
-    return Block("Error rates", text, tables=[table])
 
 
 def _tuning(results: Results) -> list[Block]:
     pictures, texts = [], []
     if len(taus := results.tables["tau"]):
-        look = results.looks.get("cca_window") or results.looks["two_level"]
-        pictures.append(results.picture("tau", plots.sweep("Windowed CCA against τ", taus, look)))
+        look = Look("", *LOOKS["cca_window"])
+        pictures.append(
+            results.picture("tau", plots.against_tau("Windowed CCA against τ", taus, look))
+        )
         chosen = [
             f"τ = {r.tau} in {r.folds_chosen} of them" for r in taus.itertuples() if r.folds_chosen
         ]
         texts.append(
             f"Of {taus['folds_chosen'].sum()} folds, the protocol chose {', '.join(chosen)}."
         )
-    weights = results.tables["weights"]
-    weights = weights[weights["method"].isin(results.complete)]
+    weights = results.undegraded("weights")
+    weights = weights[~weights["method"].isin(results.clean_only)]
     if len(weights) and results.noises:
         bounds = ["quartile_low", "quartile_high"]
         means = weights.groupby(["method", "snr"], as_index=False)[["gamma", *bounds]].mean()
-        looks = {name: results.looks[name] for name in means["method"].unique()}
+        looks = {name: results.looks[name] for name in means["method"].unique()[:LINES_PER_FIGURE]}
         figure = plots.against_snr(
             "The weight of the audio stream", means, "gamma", "Mean γ", looks, bounds
         )
@@ -68,10 +51,7 @@ def _tuning(results: Results) -> list[Block]:
 
 def _confusions(results: Results) -> Block:
     table, words, pictures = results.tables["confusions"], results.overview.vocabulary, []
-    shown = [
-        results.best,
-        *(name for name in ("two_level", "audio", "video") if name in results.looks),
-    ]
+    shown = [results.best, *results.names_of(["two_level", "audio", "video"])]
     for method in list(dict.fromkeys(shown))[: 4 if len(words) <= 100 else 1]:
         counts = table[table["method"] == method].astype({"label": str, "predicted": str})
         wide = counts.pivot(index="label", columns="predicted", values="count")
@@ -85,40 +65,61 @@ def _confusions(results: Results) -> Block:
     return Block("Confusions", text, pictures)
 
 
+def _what_video_adds(results: Results) -> list[str]:
+    """The paper's audio baseline has heard no noise, so only this pair shows it."""
+    if not {"robust", "robust_audio"} <= results.methods:
+        return []
+    both, audio = results.names_of(["robust", "robust_audio"])
+    means, row = results.tables["means"].set_index("method")["mean"], results.reduction(both, audio)
+    sentence = (
+        f"What video adds: {results.title(both)} has {number(means[both])}%, against "
+        f"{number(means[audio])}% when it is trained in the same way on sound alone"
+    )
+    if row.reduction > 0:
+        sentence += f" ({number(row.reduction, 0)}% less; 95% interval {span(row, 0)}%)"
+    return [f"{sentence}."]
+
+
 def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
-    methods = set(results.looks)
-    papers = methods - {"robust", *settings.features}
     table, sentences = settings.method_table(), []
-    sees = any("video" in table[name].needs for name in methods)
-    if papers - {"video"}:
+    recipes = stream_table(settings.own_parts({}).features, MODALITIES)
+    streams = {stream for method in results.methods for stream in table[method].streams}
+    kinds = {recipes[stream].kind for stream in streams}
+    papers = {s for name in streams if recipes[name].kind == "hmm" for s in recipes[name].sources}
+
+    def value(key: str) -> str:
+        return " or ".join(map(str, settings.sweep.get(key, [getattr(settings, key)])))
+
+    if "audio" in papers:
         sentences.append(
-            f"Acoustic features were {settings.cepstra} MFCCs and their deltas (25 ms every 10 ms, "
+            f"Acoustic features were {value('cepstra')} MFCCs and their deltas (25 ms every 10 ms, "
             "mean subtracted)."
         )
-    if papers - {"audio"} and sees:
+    if "video" in papers:
         sentences.append(
-            f"Visual features were {settings.lip_components} principal components of the lip image "
+            f"Visual features were {value('lip_components')} principal components of the lip image "
             "and their deltas, interpolated to 100 Hz."
         )
-    if methods - {"robust"}:
+    if papers:
         sentences.append(
             "Words were modelled by left-to-right HMMs with "
-            f"{counted(settings.mixtures, 'diagonal Gaussian')} a state, trained on clean speech."
+            f"diagonal Gaussians ({value('mixtures')} a state), trained on clean speech."
         )
-    if methods & {"cca_window", "two_level"}:
+    if "cca_window" in streams and "tau" not in settings.sweep:
         taus = ", ".join(map(str, settings.tau))
         taus = f"chosen from {taus}" if len(settings.tau) > 1 else f"= {taus}"
         sentences.append(f"Windowed CCA (τ {taus} frames) was followed by MLLT.")
-    if methods & {"li", "two_level"}:
+    if any(table[method].fusion == FUSIONS["adaptive"] for method in results.methods):
         sentences.append(
             "Decision fusion weighted two streams per token with a network trained on clean "
             "speech and white noise at 20, 10 and 0 dB (after Lee and Ebrahimi)."
         )
-    if "robust" in methods:
+    if "robust" in kinds:
         sentences.append(
             "The robust method fused GMM and neural-network streams by their reliabilities; it "
             "was trained with made-up variation of the training tokens and never heard the test "
-            "noises."
+            "noises. With both modalities, it found the picture's lag from the second on either "
+            "side of a token, and learned from made-up faults when to distrust the picture."
         )
     return sentences
 
@@ -127,7 +128,9 @@ def chapter(results: Results) -> StudyText:
     assert isinstance(results.settings, RecognitionSettings)
     blocks = [
         *snr_blocks(results, GROUPS),
-        _error_table(results),
+        *degradation_blocks(results, GROUPS),
+        condition_table(results, "Error rates", "errors"),
+        *sweep_blocks(results),
         *comparison_blocks(results),
         *_tuning(results),
         _confusions(results),
@@ -135,4 +138,5 @@ def chapter(results: Results) -> StudyText:
     ]
     tokens = counted(results.rates["tokens"].iloc[0], "token")
     items = f"{tokens} of {len(results.overview.vocabulary)} words"
-    return StudyText(blocks, items, None, _methods(results, results.settings))
+    methods = _methods(results, results.settings)
+    return StudyText(blocks, items, None, methods, _what_video_adds(results))

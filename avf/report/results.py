@@ -1,7 +1,7 @@
 """One study's results as the report sees them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from avf.conditions import UNDEGRADED
 from avf.config import DEMO, Config, StudySettings
 from avf.corpus.listings import Overview
 from avf.corpus.survey import Survey
@@ -17,6 +18,7 @@ from avf.report import plots
 from avf.report.page import Block, Picture, Table, number
 from avf.report.style import Look, looks_of
 from avf.studies import Study
+from avf.sweeps import Entry, first_of
 
 
 def condition_name(noise: str, snr: float) -> str:
@@ -38,12 +40,14 @@ class StudyText:
     items: str  # such as "600 tokens of 10 words"
     splits: str | None  # a sentence, where they are no folds
     methods: list[str]  # sentences
+    findings: list[str] = field(default_factory=list)  # besides those that every study has
 
 
 @dataclass
 class Results:
     study: Study
     config: Config
+    entries: list[Entry]
     tables: Mapping[str, pd.DataFrame]
     overview: Overview
     survey: Survey
@@ -52,9 +56,26 @@ class Results:
     def settings(self) -> StudySettings:
         return self.config.studies[self.study.name]
 
-    @property
+    def undegraded(self, name: str) -> pd.DataFrame:
+        """A table's rows for the noises alone."""
+        return self.tables[name][self.tables[name]["degradation"] == UNDEGRADED]
+
+    @cached_property
     def rates(self) -> pd.DataFrame:
+        return self.undegraded(self.study.metric.table)
+
+    @property
+    def all_rates(self) -> pd.DataFrame:
         return self.tables[self.study.metric.table]
+
+    @property
+    def methods(self) -> set[str]:
+        """By their own names, without the values of a sweep."""
+        return {entry.method for entry in self.entries}
+
+    def names_of(self, methods: Sequence[str]) -> list[str]:
+        """Of those that were tested. One of a method's values in a sweep stands for all."""
+        return [name for method in methods if (name := first_of([method], self.entries))]
 
     @property
     def value(self) -> str:
@@ -66,13 +87,21 @@ class Results:
         return self.study.metric.name
 
     @property
+    def heading(self) -> str:
+        return self.measure[0].upper() + self.measure[1:]
+
+    @property
     def label(self) -> str:
         return self.study.metric.axis
 
     @cached_property
     def looks(self) -> dict[str, Look]:
         methods = self.settings.method_table()
-        return looks_of({name: methods[name].title for name in self.rates["method"].unique()})
+        titles = {
+            entry.name: f"{methods[entry.method].title} {entry.name[len(entry.method) :]}".strip()
+            for entry in self.entries
+        }
+        return looks_of(titles, {self.names_of([method])[0]: method for method in self.methods})
 
     @property
     def ranked(self) -> pd.DataFrame:
@@ -88,7 +117,7 @@ class Results:
 
     @property
     def conditions(self) -> int:
-        return len(self.rates[["noise", "snr"]].drop_duplicates())
+        return max(entry.conditions for entry in self.entries)
 
     @property
     def complete(self) -> list[str]:
@@ -97,7 +126,16 @@ class Results:
 
     @property
     def clean_only(self) -> list[str]:
+        return [e.name for e in self.entries if e.conditions == 1 and e.name not in self.complete]
+
+    @property
+    def unranked(self) -> list[str]:
         return [name for name in self.looks if name not in self.complete]
+
+    @property
+    def degradations(self) -> list[str]:
+        """Those that any method was tested under."""
+        return list(self.settings.degradations) if len(self.all_rates) > len(self.rates) else []
 
     @property
     def speakers(self) -> int:
@@ -137,7 +175,7 @@ class Results:
         return Table(f"{self.study.name} {name}", cells, best, text)
 
     def headline(self) -> Picture:
-        over = f"Mean over {self.conditions} conditions" if self.noises else "Clean speech"
+        over = f"Mean over {self.conditions} conditions" if self.conditions > 1 else "Clean speech"
         figure = plots.ranking(
             f"{over}, with 95% intervals", self.ranked, "mean", self.label, self.looks
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from avf import archive
+from avf.audio.encoders import Encoder
 from avf.config import Config
 from avf.corpus.decoded import Decoded
 from avf.corpus.listings import Overview, Utterance, read_listing
@@ -21,6 +22,7 @@ from avf.report.data_checks import Material, check_blocks
 from avf.report.page import Block, Chapter, Table, file_stem, render
 from avf.report.results import Results
 from avf.report.style import figure_style
+from avf.sweeps import Entry
 
 
 def _of_study(paths: Sequence[Path], study: str) -> list[Path]:
@@ -43,9 +45,13 @@ def _setting_rows(value: object, key: str = "") -> Iterator[tuple[str, str]]:
         yield key, _shown(value)
 
 
-def _settings_block(config: dict[str, object], versions: dict[str, str], inputs: int) -> Block:
+def _settings_block(
+    config: dict[str, object], versions: list[tuple[str, str]], inputs: int
+) -> Block:
     settings = pd.DataFrame(_setting_rows(config), columns=["Setting", "Value"])
-    programs = pd.DataFrame(versions.items(), columns=["Program", "Version"])
+    programs = pd.DataFrame(
+        [(_shown(name), of) for name, of in versions], columns=["Program", "Version"]
+    )
     text = f"provenance.json has these, and the SHA-256 digests of all {inputs:,} input files."
     tables = [
         Table("settings", settings, text_columns=2),
@@ -82,18 +88,24 @@ def run(
     tracks: list[Path],
     alignments: list[Path],
     noises: list[Path],
+    encoders: list[Path],
     input_digests: Path,
     config: dict[str, object],
+    entries: dict[str, list[Entry]],
     versions: dict[str, str],
 ) -> None:
     """The inputs are those of all studies, in the config's order."""
     settings, inputs = Config.model_validate(config), read_listing(input_digests, dict[str, str])
     versions = versions | installed_versions() | {"python": platform.python_version()}
+    pretrained = [archive.load(path, Encoder) for path in encoders]
+    revisions = sorted({(each.name, each.revision) for each in pretrained})
     chapters, checks, methods = [], [], []
     for number, (name, section) in enumerate(settings.studies.items()):
         overview = read_listing(overviews[number], Overview)
         survey = archive.load(surveys[number], Survey)
-        results = Results(section.study, settings, read_tables(tables[number]), overview, survey)
+        results = Results(
+            section.study, settings, entries[name], read_tables(tables[number]), overview, survey
+        )
         listings = [read_listing(path, list[Utterance]) for path in _of_study(utterances, name)]
         material = Material(
             [row for listing in listings for row in listing],
@@ -108,7 +120,7 @@ def run(
         methods.append(Block(results.study.title, paragraph))
     if checks:
         chapters.append(Chapter("checks", "Checks on the data", checks))
-    methods.append(_settings_block(config, versions, len(inputs)))
+    methods.append(_settings_block(config, [*versions.items(), *revisions], len(inputs)))
     chapters.append(Chapter("methods", "Methods and provenance", methods))
 
     files = _for_publication(chapters)
@@ -116,5 +128,6 @@ def run(
         write_result(Path(name), content)
     remove_results(lambda name: name.startswith(REPORT_FOLDERS) and name not in files)
     provenance = {"versions": versions, "seed": settings.seed, "config": config, "inputs": inputs}
+    provenance["encoders"] = [{"name": name, "revision": of} for name, of in revisions]
     write_result(output["provenance"], json.dumps(provenance, indent=1, ensure_ascii=False))
     write_result(output["page"], render(chapters, versions["avf"]))

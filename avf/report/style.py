@@ -1,6 +1,7 @@
 """One colour, marker and name for each method, and the look of every figure."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -17,6 +18,8 @@ LOOKS = {
     "cca_window": ("#332288", ">"),
     "li": ("#44AA99", "P"),
     "two_level": ("#882255", "D"),
+    "robust_audio": ("#777777", "X"),
+    "robust_video": ("#117733", "h"),
     "robust": ("#000000", "*"),
     "audio_ff": ("#88CCEE", "v"),
     "audio_fldf": ("#999933", "^"),
@@ -40,7 +43,12 @@ SPARE_LOOKS = (
     ("#33BBEE", "h"),
     ("#EE3377", "p"),
     ("#009988", "d"),
-    ("#777777", "8"),
+    ("#AA3377", "8"),
+    ("#CC3311", "v"),
+    ("#004488", "^"),
+    ("#997700", "<"),
+    ("#66AA00", ">"),
+    ("#8866DD", "H"),
 )
 LINES_PER_FIGURE = 6
 WIDE_FONTS = (
@@ -55,10 +63,13 @@ class Look(NamedTuple):
     marker: str
 
 
-def looks_of(titles: Mapping[str, str]) -> dict[str, Look]:
-    unstyled = [name for name in titles if name not in LOOKS]
-    spare = {name: SPARE_LOOKS[i % len(SPARE_LOOKS)] for i, name in enumerate(unstyled)}
-    return {name: Look(title, *(LOOKS | spare)[name]) for name, title in titles.items()}
+def looks_of(titles: Mapping[str, str], method_of: Mapping[str, str]) -> dict[str, Look]:
+    """A name that stands for a built-in method, by `method_of`, has that method's look."""
+    spare = cycle(SPARE_LOOKS)
+    return {
+        name: Look(title, *(LOOKS.get(method_of.get(name, "")) or next(spare)))
+        for name, title in titles.items()
+    }
 
 
 def grouped(methods: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -71,7 +82,7 @@ def grouped(methods: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict
         if set(members) & set(rest):
             result[title] = [name for name in members if name in methods]
             rest = [name for name in rest if name not in members]
-    step = len(SPARE_LOOKS)
+    step = LINES_PER_FIGURE
     return result | {
         f"Further methods, {i // step + 1}": rest[i : i + step] for i in range(0, len(rest), step)
     }

@@ -1,34 +1,18 @@
 """One utterance's frames in, its mouth track out, under any framing."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 
 from avf.clip import MouthTrack
 from avf.errors import ClipError
-from avf.video import MAX_DCT_SIZE
+from avf.video import MAX_DCT_SIZE, CropSettings
 from avf.video.corners import track_corners
 from avf.video.faces import Detector
-from avf.video.regions import MOUTH_SIDE, Regions, cut_square
+from avf.video.features import lips_of, lowest_dct
+from avf.video.regions import Regions, cut_square
 from avf.video.tracking import track_face, track_from_landmarks
 
-LIP_SIDE = 32
 BLOCK_BYTES = 300e6  # frames held at once
-
-
-@cache
-def _dct_basis(side: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    pairs = sorted(np.ndindex(count, count), key=lambda p: (p[0] ** 2 + p[1] ** 2, p))[:count]
-    basis = np.cos(np.pi * np.outer(np.arange(np.max(pairs) + 1), np.arange(side) + 0.5) / side)
-    basis /= np.linalg.norm(basis, axis=1, keepdims=True)
-    return basis.astype(np.float32), np.array(pairs).T
-
-
-def lowest_dct(images: np.ndarray, count: int) -> np.ndarray:
-    """(images, count) coefficients of the orthonormal 2-D DCT, by rising spatial frequency."""
-    basis, (rows, columns) = _dct_basis(images.shape[-1], count)
-    return (basis @ images.astype(np.float32) @ basis.T)[:, rows, columns]
 
 
 def _bridge(times: np.ndarray, found: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -46,16 +30,19 @@ class MouthTracker:
 
     def __init__(
         self,
-        framing: str,
+        crop: CropSettings,
         detector: Detector | None = None,
         landmarks: np.ndarray | None = None,
         landmark_time: float = 0.0,
+        *,
+        keeps_mouths: bool = False,
     ) -> None:
-        self._framing, self._detector = framing, detector
+        self._crop, self._detector, self._keeps_mouths = crop, detector, keeps_mouths
         self._landmarks, self._landmark_time = landmarks, landmark_time
         self._fault: ClipError | None = None
         self._times: list[float] = []
         self._block: list[np.ndarray] = []
+        self._mouths: list[np.ndarray] = []
         self._lips: list[np.ndarray] = []
         self._dct: list[np.ndarray] = []
         self._regions: list[Regions] = []
@@ -73,13 +60,13 @@ class MouthTracker:
 
     def _flush(self) -> None:
         frames, times = self._block, np.array(self._times[-len(self._block) :])
-        if self._framing == "cropped":
+        framing, side = self._crop.framing, self._crop.mouth_side
+        if framing == "cropped":
             regions = Regions.empty(len(frames))
             regions.match[:] = 1
-            size = (MOUTH_SIDE, MOUTH_SIDE)
-            mouths = [cv2.resize(f, size, interpolation=cv2.INTER_AREA) for f in frames]
+            mouths = [cv2.resize(f, (side, side), interpolation=cv2.INTER_AREA) for f in frames]
         else:
-            if self._framing == "mouth":
+            if framing == "mouth":
                 regions = track_corners(frames, times, self._landmarks)
             elif self._landmarks is not None:
                 regions = track_from_landmarks(frames, times, self._landmarks, self._landmark_time)
@@ -87,11 +74,15 @@ class MouthTracker:
                 assert self._detector
                 regions = track_face(frames, times, self._detector)
             found = np.flatnonzero(regions.match)
-            mouths = [cut_square(frames[i], regions.centre[i], regions.across[i]) for i in found]
+            mouths = [
+                cut_square(frames[i], regions.centre[i], regions.across[i], side) for i in found
+            ]
         if mouths:
-            self._dct.append(lowest_dct(np.array(mouths), MAX_DCT_SIZE))
-            size = (LIP_SIDE, LIP_SIDE)
-            self._lips += [cv2.resize(m, size, interpolation=cv2.INTER_AREA) for m in mouths]
+            images = np.array(mouths)
+            self._dct.append(lowest_dct(images, MAX_DCT_SIZE))
+            self._lips.append(lips_of(images))
+            if self._keeps_mouths:
+                self._mouths.append(images)
         self._regions.append(regions)
         self._block = []
 
@@ -102,14 +93,15 @@ class MouthTracker:
             raise ClipError("the video has no frame in the utterance's time")
         self._flush()
         if not self._lips:
-            raise ClipError(f"no {self._framing} was found in any frame")
+            raise ClipError(f"no {self._crop.framing} was found in any frame")
         times = np.array(self._times)
         match = np.concatenate([regions.match for regions in self._regions])
         found = match > 0
         head = np.concatenate([regions.head for regions in self._regions])[found]
         return MouthTrack(
             times,
-            _bridge(times, found, np.array(self._lips)),
+            _bridge(times, found, np.vstack(self._mouths)) if self._mouths else None,
+            _bridge(times, found, np.vstack(self._lips)),
             _bridge(times, found, np.vstack(self._dct)),
             _bridge(times, found, np.c_[head.real, head.imag].astype(np.float32)),
             match.astype(np.float32),

@@ -8,7 +8,7 @@ import numpy as np
 
 from avf.video.brightness import balance_brightness
 
-MOUTH_SIDE = 100
+AXIS_SIDE = 100  # pixels of the image in which the symmetry axis is sought
 
 
 @dataclass
@@ -30,15 +30,13 @@ class Regions:
         return cls(centre, across, head, np.zeros(frames))
 
 
-def cut_square(frame: np.ndarray, centre: complex, across: complex) -> np.ndarray:
-    """A `MOUTH_SIDE` square image; `centre` and `across` are as in `Regions`."""
-    step = across / MOUTH_SIDE
-    corner = centre - step * (1 + 1j) * (MOUTH_SIDE - 1) / 2
+def cut_square(frame: np.ndarray, centre: complex, across: complex, side: int) -> np.ndarray:
+    """A (side, side) image; `centre` and `across` are as in `Regions`."""
+    step = across / side
+    corner = centre - step * (1 + 1j) * (side - 1) / 2
     matrix = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        frame, matrix, (MOUTH_SIDE, MOUTH_SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE
-    )
+    return cv2.warpAffine(frame, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def peak_offset(before: float, peak: float, after: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from avf.errors import ClipError
 from avf.video.faces import Detector, Face, eye_line
 from avf.video.regions import (
-    MOUTH_SIDE,
+    AXIS_SIDE,
     Regions,
     cut_square,
     peak_offset,
@@ -94,8 +94,9 @@ def _place_mouth(
     centre = nose + eyes * smooth_over_time(times[shot], seen, to_mouth, 4.0)
     across = MOUTH_SQUARE * eyes
     sample = range(0, len(shot), max(len(shot) // 12, 1))
-    typical = np.mean([cut_square(frames[shot[i]], centre[i], across[i]) for i in sample], axis=0)
-    regions.centre[shot] = centre + across * symmetry_axis(typical) / MOUTH_SIDE
+    squares = [cut_square(frames[shot[i]], centre[i], across[i], AXIS_SIDE) for i in sample]
+    typical = np.mean(squares, axis=0)
+    regions.centre[shot] = centre + across * symmetry_axis(typical) / AXIS_SIDE
     regions.across[shot] = across
     regions.head[shot] = (nose - nose.mean()) / np.median(abs(eyes))
     regions.match[shot] = [match for _, match in followed.values()]

@@ -8,22 +8,36 @@
 # The user's files are no inputs, because their dates say nothing. The quick check lists them, with
 # digests of their content, under avf-work/{study}/corpus/. Those listings are `ancient`, and a
 # rule that reads one has its digest as a param. The settings that pick and label the rows act
-# through the listings and through `OUTLINES`: corpus, speakers, methods, features, split, folds,
-# vocabulary, lexicon, min_kappa and the aligner's dictionary.
+# through the listings and through `OUTLINES`: corpus, speakers, methods, split, folds, vocabulary,
+# lexicon, min_kappa and the aligner's dictionary.
+#
+# Two wildcards are mostly empty. `{degradation}` is such as `/blur=3`, and `{variant}` has the
+# values of a sweep, such as `+mixtures=5`. A job has only those that can change its result.
 
 import re
 from inspect import isfunction
 
-from avf.conditions import CLEAN, Condition, Treatment
-from avf.parts import DEGRADATIONS, EXTRACTORS
-from avf.pipeline.outline import EVERYONE, NO_FOLD, listing_paths, snr_in_path
+from avf.conditions import CLEAN
+from avf.pipeline.outline import EVERYONE, NO_FOLD, listing_paths
 from avf.studies import STUDIES
+from avf.sweeps import Sweep, first_of
 
 JOB = "{params.command} {log}"
 ENVIRONMENT = str(RUN.environment)
 OUTLINES = RUN.outlines  # each study's speakers, folds, noises and methods
+SWEEPS = {study: Sweep(RUN.config.studies[study]) for study in OUTLINES}
 RESULTS = []  # each file of rules adds the results that a whole run makes
-CLEAN_SPEECH = {"noise": CLEAN.noise, "snr": snr_in_path(CLEAN.snr)}
+
+
+def section(study, variant=""):
+    """The study's settings, with the variant's values."""
+    return SWEEPS[study].settings(variant)
+
+
+METHODS = {
+    study: section(study).method_table(outline.modalities, outline.own_code)
+    for study, outline in OUTLINES.items()
+}
 
 
 def any_of(*groups):
@@ -40,10 +54,9 @@ wildcard_constraints:
     fold=any_of([NO_FOLD], *(outline.folds for outline in OUTLINES.values())),
     noise=any_of([CLEAN.noise], *(outline.noises for outline in OUTLINES.values())),
     snr=r"inf|-?\d+(?:\.\d+)?",
-
-
-def section(study):
-    return RUN.config.studies[study]
+    degradation=f"(?:/(?:{any_of(*(section(study).levels() for study in OUTLINES))}))?",
+    variant=f"(?:{any_of(*(sweep.parts() for sweep in SWEEPS.values()))})*",
+    feature=r"\w+",
 
 
 def settings(study, *keys, **derived):
@@ -53,10 +66,8 @@ def settings(study, *keys, **derived):
     """
 
     def of_job(wildcards):
-        name = study.format(**wildcards)
-        found = {}
-        for key in keys:
-            found[key] = getattr(RUN.config if hasattr(RUN.config, key) else section(name), key)
+        own = section(study.format(**wildcards), wildcards.get("variant", ""))
+        found = {key: getattr(own if hasattr(own, key) else RUN.config, key) for key in keys}
         for key, value in derived.items():
             found[key] = value(wildcards) if isfunction(value) else value
         return found
@@ -101,7 +112,7 @@ def digests(study, *kinds):
 
 
 def media_files(study, rule, speakers):
-    """The outputs of `sound`, `track` or `align` for those of the speakers who need it."""
+    """The outputs of a rule in media.smk, for those of the speakers who need it."""
     needing = [name for name in speakers if rule in OUTLINES[study].speakers[name].media_rules]
     return expand(getattr(rules, rule).output, study=study, speaker=needing)
 
@@ -145,65 +156,36 @@ def face_model_if_needed(wildcards):
     return rules.face_model.output[0] if speaker.needs_detector else []
 
 
-def conditions(study, method=None):
-    """The wildcards of clean speech, then of each noise at falling SNRs."""
-    outline = OUTLINES[study]
-    if method in outline.clean_only:
-        return [CLEAN_SPEECH]
-    noisy = [
-        {"noise": noise, "snr": snr_in_path(snr)}
-        for noise in outline.tested_noises
-        for snr in reversed(section(study).snrs)
-    ]
-    return [CLEAN_SPEECH, *noisy]
-
-
-def named_conditions(study):
-    noises = OUTLINES[study].noises
-    noisy = [Condition(noises[at["noise"]].name, float(at["snr"])) for at in conditions(study)[1:]]
-    return [CLEAN, *noisy]
-
-
-def noise_file(study):
-    def of_job(wildcards):
-        if wildcards.noise == CLEAN.noise:
-            return []
-        return rules.noise.output[0].format(study=study, noise=wildcards.noise)
-
-    return of_job
-
-
-def treatment(study):
-    """What is done to the clips in the job's condition."""
-
-    def of_job(wildcards):
-        if wildcards.noise == CLEAN.noise:
-            return None
-        name = OUTLINES[study].noises[wildcards.noise].name
-        return Treatment(DEGRADATIONS["noise"], name, float(wildcards.snr), RUN.config.seed)
-
-    return of_job
-
-
 def result(path, wanted=True):
     """A file for users, if it is `wanted`. `update` keeps it until its successor is whole."""
     return update(path) if wanted else []
 
 
+def entry_of(study, wildcards):
+    """The job's method, as the tables list it."""
+    return next(entry for entry in OUTLINES[study].entries if entry.method == wildcards.method)
+
+
+def fused(rule, entries):
+    return [rule.output[0].format(method=entry.method, variant=entry.variant) for entry in entries]
+
+
+def audio_baseline(study):
+    return first_of(STUDIES[study].audio_baselines, OUTLINES[study].entries)
+
+
 def has_pairs(study):
-    return len(OUTLINES[study].methods) > 1
+    return len(OUTLINES[study].entries) > 1
 
 
 def has_weights(study):
-    methods = section(study).method_table()
-    return any(methods[name].fusion.has_weights for name in OUTLINES[study].methods)
+    return any(METHODS[study][entry.method].fusion.has_weights for entry in OUTLINES[study].entries)
 
 
 def has_gains(study):
-    outline = OUTLINES[study]
-    has_baseline = STUDIES[study].audio_baseline(outline.methods)
-    has_others = len(outline.methods) - len(outline.clean_only) > 1
-    return has_baseline and has_others and outline.tested_noises and len(section(study).snrs) > 1
+    has_others = sum(entry.conditions > 1 for entry in OUTLINES[study].entries) > 1
+    has_snrs = OUTLINES[study].tested_noises and len(section(study).snrs) > 1
+    return audio_baseline(study) and has_others and has_snrs
 
 
 def speaker_hours(wildcards):

@@ -1,4 +1,4 @@
-# Decoding, tracking, alignment and noises, for every study.
+# Decoding, tracking, alignment, noises and encoders, for every study.
 
 
 # Decode one speaker's sound, and measure its level and band.
@@ -56,9 +56,38 @@ rule track:
         mem_mb=scaled(1500),
         runtime=scaled(10, 120, of=speaker_hours),
     params:
-        settings=settings("{study}", "framing"),
+        settings=settings("{study}", "framing", keeps_mouths=False),
         listings=digests("{study}", "pictures"),
         code=code("avf.pipeline.steps.track"),
+    shell:
+        JOB
+
+
+# The same with the mouths' whole images, which are large. Few runs need them.
+use rule track as mouths with:
+    output:
+        "avf-work/{study}/mouths/speaker={speaker}.npz",
+    log:
+        "avf-work/{study}/mouths/speaker={speaker}.log",
+    params:
+        settings=settings("{study}", "framing", keeps_mouths=True),
+        listings=digests("{study}", "pictures"),
+        code=code("avf.pipeline.steps.track"),
+
+
+# Fetch a pretrained encoder, on the submitting machine: cluster nodes may have no network.
+rule encoder:
+    output:
+        "avf-work/{study}/encoder/feature={feature}{variant}.npz",
+    log:
+        "avf-work/{study}/encoder/feature={feature}{variant}.log",
+    priority: 2
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=encoder_origin,
+        code=code("avf.pipeline.steps.encoder"),
     shell:
         JOB
 

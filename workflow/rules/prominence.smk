@@ -54,12 +54,13 @@ rule prominence_census:
 rule prominence_acoustic:
     input:
         words="avf-work/prominence/words/speaker={speaker}.npz",
-        sound="avf-work/prominence/sound/speaker={speaker}.npz",
+        sounds=media("prominence", "sound"),
+        tracks=tracks("prominence", lambda w: EXTRACTORS["prosody"]),  # for a degradation of both
         noise=noise_file("prominence"),
     output:
-        "avf-work/prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}.npz",
+        "avf-work/prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}{degradation}{variant}.npz",
     log:
-        "avf-work/prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}.log",
+        "avf-work/prominence/acoustic/speaker={speaker}/noise={noise}/snr={snr}{degradation}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -68,8 +69,9 @@ rule prominence_acoustic:
     params:
         settings=settings(
             "prominence",
+            "band",
             "audio_contour",
-            treatment=treatment("prominence"),
+            treatments=treatments("prominence"),
             extractor=EXTRACTORS["prosody"],
         ),
         code=code("avf.prominence.steps.acoustic"),
@@ -81,32 +83,72 @@ rule prominence_acoustic:
 rule prominence_visual:
     input:
         words="avf-work/prominence/words/speaker={speaker}.npz",
-        track="avf-work/prominence/track/speaker={speaker}.npz",
+        sounds=sounds("prominence", lambda w: EXTRACTORS["face"]),  # for a degradation of both
+        tracks=tracks("prominence", lambda w: EXTRACTORS["face"]),
+        noise=noise_file("prominence"),
     output:
-        "avf-work/prominence/visual/speaker={speaker}.npz",
+        "avf-work/prominence/visual/speaker={speaker}/noise={noise}/snr={snr}{degradation}{variant}.npz",
     log:
-        "avf-work/prominence/visual/speaker={speaker}.log",
+        "avf-work/prominence/visual/speaker={speaker}/noise={noise}/snr={snr}{degradation}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(400, 20, of=thousand_words),
-        runtime=scaled(10),
+        mem_mb=scaled(1000, 20, of=thousand_words),
+        runtime=scaled(10, 1, of=thousand_words),
     params:
-        settings=settings("prominence", "dct_size", "video_contour", extractor=EXTRACTORS["face"]),
+        settings=settings(
+            "prominence",
+            "dct_size",
+            "video_contour",
+            treatments=treatments("prominence"),
+            extractor=EXTRACTORS["face"],
+        ),
         code=code("avf.prominence.steps.visual"),
     shell:
         JOB
 
 
-# Describe one pool's words by the user's own stored features.
+# Take the frames of one of the user's features from one pool's utterances, in one condition.
+rule prominence_extract:
+    input:
+        words=pool_words,
+        sounds=sounds("prominence", feature_extractor),
+        tracks=tracks("prominence", feature_extractor),
+        stored=stored_listings("prominence"),
+        encoder=lambda w: encoder_file("prominence", w),
+        noise=noise_file("prominence"),
+    output:
+        "avf-work/prominence/extract/speaker={speaker}/source={source}/noise={noise}/snr={snr}{degradation}{variant}.npz",
+    log:
+        "avf-work/prominence/extract/speaker={speaker}/source={source}/noise={noise}/snr={snr}{degradation}{variant}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(4000),
+        runtime=scaled(20, 10, of=thousand_words),
+    params:
+        settings=settings(
+            "prominence",
+            "band",
+            treatments=treatments("prominence"),
+            extractor=feature_extractor,
+            layer=lambda w: feature("prominence", w).layer,
+        ),
+        listings=digests("prominence", "stored/source={source}"),
+        code=code("avf.prominence.steps.extract"),
+    shell:
+        JOB
+
+
+# Describe the pool's words by those frames.
 rule prominence_own:
     input:
         words=pool_words,
-        stored=ancient(listings("prominence", "stored/source={source}")),
+        frames=feature_frames,
     output:
-        "avf-work/prominence/own/speaker={speaker}/source={source}.npz",
+        "avf-work/prominence/own/speaker={speaker}/source={source}/noise={noise}/snr={snr}{degradation}{variant}.npz",
     log:
-        "avf-work/prominence/own/speaker={speaker}/source={source}.log",
+        "avf-work/prominence/own/speaker={speaker}/source={source}/noise={noise}/snr={snr}{degradation}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -117,12 +159,10 @@ rule prominence_own:
             "prominence",
             "video_contour",
             source=lambda w: w.source,
-            extractor=EXTRACTORS["stored"],
-            rate=lambda w: PROMINENCE_CONFIG.features[w.source].rate,
-            components=lambda w: PROMINENCE_CONFIG.features[w.source].components,
+            rate=lambda w: feature("prominence", w).rate or feature_extractor(w).rate,
+            components=lambda w: feature("prominence", w).components,
         ),
-        listings=digests("prominence", "stored/source={source}"),
-        code=code("avf.prominence.steps.stored"),
+        code=code("avf.prominence.steps.own"),
     shell:
         JOB
 
@@ -132,9 +172,9 @@ rule prominence_splits:
     input:
         words=pool_words,
     output:
-        "avf-work/prominence/splits/speaker={speaker}.npz",
+        "avf-work/prominence/splits/speaker={speaker}{variant}.npz",
     log:
-        "avf-work/prominence/splits/speaker={speaker}.log",
+        "avf-work/prominence/splits/speaker={speaker}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -159,11 +199,11 @@ rule prominence_classify:
     input:
         words=pool_words,
         cues=family_cues,  # from prominence_acoustic, _visual or _own
-        splits="avf-work/prominence/splits/speaker={speaker}.npz",
+        splits=lambda w: pool_splits(w, w.speaker),
     output:
-        "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}.npz",
+        "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}{degradation}/family={family}{variant}.npz",
     log:
-        "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}/family={family}.log",
+        "avf-work/prominence/classify/speaker={speaker}/noise={noise}/snr={snr}{degradation}/family={family}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -181,11 +221,11 @@ rule prominence_learn:
     input:
         words=pool_words,
         cues=family_cues,  # from prominence_acoustic, _visual or _own
-        splits="avf-work/prominence/splits/speaker={speaker}.npz",
+        splits=lambda w: pool_splits(w, w.speaker),
     output:
-        "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}.npz",
+        "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}{degradation}/family={family}{variant}.npz",
     log:
-        "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}/family={family}.log",
+        "avf-work/prominence/learn/speaker={speaker}/noise={noise}/snr={snr}{degradation}/family={family}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -202,12 +242,12 @@ rule prominence_learn:
 rule prominence_fuse:
     input:
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
-        splits=expand(rules.prominence_splits.output, speaker=POOLS),
+        splits=lambda w: pool_splits(w, POOLS),
         scores=stream_scores,  # by condition, family and pool, from prominence_classify or _learn
     output:
-        "avf-work/prominence/fuse/method={method}.npz",
+        "avf-work/prominence/fuse/method={method}{variant}.npz",
     log:
-        "avf-work/prominence/fuse/method={method}.log",
+        "avf-work/prominence/fuse/method={method}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -218,7 +258,7 @@ rule prominence_fuse:
             "prominence",
             "protocol",
             "seed",
-            conditions=lambda w: len(conditions_of(w.method)),
+            conditions=lambda w: len(prominence_conditions(w)),
             streams=lambda w: PROMINENCE_METHODS[w.method].streams,
             fusion=lambda w: PROMINENCE_METHODS[w.method].fusion,
             options=prominence_fusion_options,
@@ -233,9 +273,9 @@ rule prominence_tables:
     input:
         overview=ancient("avf-work/prominence/corpus/overview.json"),
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
-        splits=expand(rules.prominence_splits.output, speaker=POOLS),
-        detections=expand(rules.prominence_fuse.output, method=PROMINENCE.methods),
-        cue_detections=expand(rules.prominence_fuse.output, method=TESTED_CUES),
+        splits=pool_splits({"variant": ""}, POOLS),
+        detections=fused(rules.prominence_fuse, PROMINENCE.entries),
+        cue_detections=fused(rules.prominence_fuse, TESTED_CUES),
         after_census="avf-work/prominence/survey.npz",
     output:
         detection=result("prominence/detection.csv"),
@@ -261,9 +301,9 @@ rule prominence_tables:
         settings=settings(
             "prominence",
             "seed",
-            methods=PROMINENCE.methods,
-            clean_only=PROMINENCE.clean_only,
-            cues=TESTED_CUES,
+            methods=[entry.name for entry in PROMINENCE.entries],
+            audio_baseline=audio_baseline("prominence"),
+            cues=[entry.name for entry in TESTED_CUES],
             conditions=named_conditions("prominence"),
         ),
         listings=digests("prominence", "overview"),
@@ -279,7 +319,10 @@ rule prominence_train:
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
         sounds=media("prominence", "sound"),
         visual=expand(
-            rules.prominence_visual.output, speaker=SPEAKERS if "video" in PROMINENCE.needs else []
+            rules.prominence_visual.output,
+            speaker=SPEAKERS if "video" in PROMINENCE.needs else [],
+            variant="",
+            **CLEAN_SPEECH,
         ),
         survey="avf-work/prominence/survey.npz",
     output:

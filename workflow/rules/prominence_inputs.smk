@@ -2,21 +2,42 @@
 #
 # A pool is the speakers who share classifiers: each alone, or all of them as `speaker=all`.
 
-from avf.prominence.methods import CUES, HEARD, LEARNED_CUES, SINGLE_CUES, VISUAL, family_table
+from avf.parts import EXTRACTORS, extraction_settings
+from avf.prominence.methods import (
+    CUES,
+    HEARD,
+    LEARNED_CUES,
+    SINGLE_CUES,
+    VISUAL,
+    cue_settings,
+    family_settings,
+    family_table,
+)
 from avf.prominence.splits import least_utterances
 
 PROMINENCE = OUTLINES["prominence"]
 PROMINENCE_CONFIG = section("prominence")
-PROMINENCE_METHODS = SINGLE_CUES | PROMINENCE_CONFIG.method_table()
-FAMILIES = family_table(PROMINENCE_CONFIG.features)
+PROMINENCE_METHODS = SINGLE_CUES | METHODS["prominence"]
+PROMINENCE_FEATURES = PROMINENCE_CONFIG.own_parts(PROMINENCE.own_code).features
+FAMILIES = family_table(PROMINENCE_FEATURES)
 FAMILY_OF = {stream: name for name, family in FAMILIES.items() for stream in family.streams}
 SPEAKERS = list(PROMINENCE.speakers)
-TESTED_CUES = [cue for modality in PROMINENCE.needs for cue in CUES[modality]]
+TESTED_CUES = [
+    entry
+    for modality in PROMINENCE.needs
+    for cue in CUES[modality]
+    for entry in SWEEPS["prominence"].entries(
+        cue, SINGLE_CUES[cue].settings, len(CONDITIONS["prominence"])
+    )
+]
 
 if PROMINENCE_CONFIG.split == "utterances":
     POOLS = SPEAKERS
     RANDOM_SPLITS = PROMINENCE_CONFIG.model_dump(include={"repeats", "test_share"})
-    LEAST_UTTERANCES = least_utterances(PROMINENCE_CONFIG.inner_folds, PROMINENCE_CONFIG.test_share)
+    LEAST_UTTERANCES = least_utterances(
+        max(PROMINENCE_CONFIG.sweep.get("inner_folds", [PROMINENCE_CONFIG.inner_folds])),
+        PROMINENCE_CONFIG.test_share,
+    )
 else:
     POOLS, RANDOM_SPLITS, LEAST_UTTERANCES = [EVERYONE], None, 0
 
@@ -32,42 +53,65 @@ def pool_words(wildcards):
     return expand(rules.prominence_words.output.words, speaker=speakers)
 
 
-def is_heard(family):
-    return bool(FAMILIES[family].cues & set(HEARD))
+def pool_splits(at, pools):
+    variant = SWEEPS["prominence"].narrowed(at["variant"], {"inner_folds"})
+    return expand(rules.prominence_splits.output, speaker=pools, variant=variant)
+
+
+def feature_extractor(wildcards):
+    return feature("prominence", wildcards).extractor(PROMINENCE.own_code)
+
+
+def feature_frames(wildcards):
+    extractor = PROMINENCE_FEATURES[wildcards.source]
+    keys = extraction_settings(wildcards.source, extractor)
+    at = shared("prominence", wildcards, modalities_in(extractor.modality), keys)
+    return rules.prominence_extract.output[0].format(**dict(wildcards) | at)
+
+
+def cues_at(cues, at):
+    """`at`, less all that cannot change these cues."""
+    senses = {"audio"} if set(cues) & set(HEARD) else set()
+    senses |= {"video"} if set(cues) & set(VISUAL) else set()
+    for name in PROMINENCE_FEATURES.keys() & cues:
+        senses |= modalities_in(PROMINENCE_FEATURES[name].modality)
+    return shared("prominence", at, senses, cue_settings(cues, PROMINENCE_FEATURES))
 
 
 def family_cues(wildcards):
     """Besides the durations, which follow from the words."""
     speakers, cues = speakers_of("prominence", wildcards), FAMILIES[wildcards.family].cues
     files = []
-    if is_heard(wildcards.family):
-        condition = {"noise": wildcards.noise, "snr": wildcards.snr}
-        files += expand(rules.prominence_acoustic.output, speaker=speakers, **condition)
+    if cues & set(HEARD):
+        files += expand(
+            rules.prominence_acoustic.output, speaker=speakers, **cues_at(HEARD, wildcards)
+        )
     if cues & set(VISUAL):
-        files += expand(rules.prominence_visual.output, speaker=speakers)
-    stored = sorted(cues & set(PROMINENCE_CONFIG.features))
-    return files + expand(rules.prominence_own.output, speaker=wildcards.speaker, source=stored)
+        files += expand(
+            rules.prominence_visual.output, speaker=speakers, **cues_at(VISUAL, wildcards)
+        )
+    for name in sorted(cues & PROMINENCE_FEATURES.keys()):
+        at = cues_at([name], wildcards)
+        files += expand(rules.prominence_own.output, speaker=wildcards.speaker, source=name, **at)
+    return files
 
 
-def families_of(method):
-    return list(dict.fromkeys(FAMILY_OF[stream] for stream in PROMINENCE_METHODS[method].streams))
-
-
-def conditions_of(method):
-    """A method that noise cannot affect is tested once."""
-    if any(map(is_heard, families_of(method))):
-        return conditions("prominence", method)
-    return [CLEAN_SPEECH]
+def prominence_conditions(wildcards):
+    entries = (*PROMINENCE.entries, *TESTED_CUES)
+    entry = next(entry for entry in entries if entry.method == wildcards.method)
+    return conditions("prominence", entry, wildcards.variant)
 
 
 def stream_scores(wildcards):
     """By condition, family and pool."""
-    files = []
-    for condition in conditions_of(wildcards.method):
-        for family in families_of(wildcards.method):
-            scoring = getattr(rules, f"prominence_{FAMILIES[family].rule}")
-            heard_in = condition if is_heard(family) else CLEAN_SPEECH
-            files += expand(scoring.output, speaker=POOLS, family=family, **heard_in)
+    streams, files = PROMINENCE_METHODS[wildcards.method].streams, []
+    for at in prominence_conditions(wildcards):
+        for name in dict.fromkeys(FAMILY_OF[stream] for stream in streams):
+            keys = family_settings(FAMILIES[name], FAMILIES[name].cues, PROMINENCE_FEATURES)
+            variant = SWEEPS["prominence"].narrowed(wildcards.variant, keys)
+            felt = cues_at(FAMILIES[name].cues, at) | {"variant": variant}
+            scoring = getattr(rules, f"prominence_{FAMILIES[name].rule}")
+            files += expand(scoring.output, speaker=POOLS, family=name, **felt)
     return files
 
 

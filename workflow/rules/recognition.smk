@@ -21,7 +21,7 @@ rule recognition_tokens:
         mem_mb=scaled(500, 50, of=token_hours),
         runtime=scaled(10, 2, of=token_hours),
     params:
-        settings=settings("recognition", "padding", "band"),
+        settings=settings("recognition", "band"),
         listings=digests("recognition", "overview", "utterances"),
         code=code("avf.recognition.steps.tokens"),
     shell:
@@ -33,15 +33,16 @@ rule recognition_mel_bank:
     input:
         survey="avf-work/recognition/survey.npz",
     output:
-        "avf-work/recognition/mel_bank.npz",
+        "avf-work/recognition/mel_bank{variant}.npz",
     log:
-        "avf-work/recognition/mel_bank.log",
+        "avf-work/recognition/mel_bank{variant}.log",
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(600),
         runtime=scaled(10),
     params:
+        settings=settings("recognition", "band"),
         code=code("avf.recognition.steps.mel_bank"),
     shell:
         JOB
@@ -51,13 +52,15 @@ rule recognition_mel_bank:
 rule recognition_spectra:
     input:
         tokens="avf-work/recognition/tokens.npz",
+        survey="avf-work/recognition/survey.npz",
         sounds=media("recognition", "sound"),
-        mel_bank="avf-work/recognition/mel_bank.npz",
+        tracks=tracks("recognition", lambda w: SOURCES["audio"]),  # for a degradation of both
+        mel_bank=mel_bank,
         noise=noise_file("recognition"),
     output:
-        "avf-work/recognition/spectra/noise={noise}/snr={snr}.npz",
+        "avf-work/recognition/spectra/noise={noise}/snr={snr}{degradation}{variant}.npz",
     log:
-        "avf-work/recognition/spectra/noise={noise}/snr={snr}.log",
+        "avf-work/recognition/spectra/noise={noise}/snr={snr}{degradation}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -65,23 +68,64 @@ rule recognition_spectra:
         runtime=scaled(10, 5, of=token_hours),
     params:
         settings=settings(
-            "recognition", treatment=treatment("recognition"), extractor=SOURCES["audio"]
+            "recognition",
+            "padding",
+            "band",
+            treatments=treatments("recognition"),
+            extractor=SOURCES["audio"],
         ),
-        code=code("avf.recognition.steps.spectra"),
+        code=code("avf.recognition.steps.extract"),
     shell:
         JOB
 
 
-# Fit one fold's principal components of the lips, or of stored features, and project all tokens.
+# Likewise for any other source: the lips, what lies around a token, or one of the user's features.
+rule recognition_extract:
+    input:
+        tokens="avf-work/recognition/tokens.npz",
+        survey="avf-work/recognition/survey.npz",
+        sounds=sounds("recognition", source_extractor),
+        tracks=tracks("recognition", source_extractor),
+        stored=stored_listings("recognition"),
+        encoder=lambda w: encoder_file("recognition", w),
+        mel_bank=lambda w: mel_bank(w) if w.source == "audio.around" else [],
+        noise=noise_file("recognition"),
+    output:
+        "avf-work/recognition/extract/source={source}/noise={noise}/snr={snr}{degradation}{variant}.npz",
+    log:
+        "avf-work/recognition/extract/source={source}/noise={noise}/snr={snr}{degradation}{variant}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(4000, 1500, of=token_hours),
+        runtime=scaled(20, 120, of=token_hours),
+    params:
+        settings=settings(
+            "recognition",
+            "padding",
+            band=lambda w: (
+                recognition_settings(w).band if "audio" in senses_of(w.source) else None
+            ),
+            treatments=treatments("recognition"),
+            extractor=source_extractor,
+            layer=lambda w: getattr(feature("recognition", w), "layer", None),
+            margin=lambda w: MARGIN if w.source.endswith(".around") else 0,
+        ),
+        listings=digests("recognition", "stored/source={source}"),
+        code=code("avf.recognition.steps.extract"),
+    shell:
+        JOB
+
+
+# Fit one fold's principal components of the lips, or of a feature, and project all tokens.
 rule recognition_components:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        tracks=source_tracks,
-        stored=source_listings,
+        frames=lambda w: frames(w.source, clean(w)),
     output:
-        "avf-work/recognition/components/fold={fold}/source={source}.npz",
+        "avf-work/recognition/components/fold={fold}/source={source}{variant}.npz",
     log:
-        "avf-work/recognition/components/fold={fold}/source={source}.log",
+        "avf-work/recognition/components/fold={fold}/source={source}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -92,26 +136,23 @@ rule recognition_components:
             "recognition",
             fold=fold_name,
             source=lambda w: w.source,
-            extractor=lambda w: extractor_of(w.source),
-            components=component_count,  # lip_components, or the stored feature's own
+            components=component_count,  # lip_components, or the feature's own
         ),
-        listings=digests("recognition", "stored/source={source}"),
         code=code("avf.recognition.steps.components"),
     shell:
         JOB
 
 
-# Train one stream for one fold, and score the training part for fusions to learn from.
+# Train one stream for one fold.
 rule recognition_train:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        spectra=lambda w: spectra(w.stream, CLEAN_SPEECH),  # if the stream hears
-        components=lambda w: components(w.stream, w.fold),  # if it has another source
-        noisy_spectra=tuning_spectra,  # in white noise, if a fusion learns from the stream
+        spectra=lambda w: spectra(w.stream, clean(w)),  # if the stream hears
+        components=lambda w: components(w.stream, w, w.fold),  # if it has another source
     output:
-        "avf-work/recognition/train/fold={fold}/stream={stream}.npz",
+        "avf-work/recognition/train/fold={fold}/stream={stream}{variant}.npz",
     log:
-        "avf-work/recognition/train/fold={fold}/stream={stream}.log",
+        "avf-work/recognition/train/fold={fold}/stream={stream}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -122,14 +163,46 @@ rule recognition_train:
             "recognition",
             "mixtures",
             "states_per_phone",
-            phones=RECOGNITION.phones,  # from the lexicon
+            phones=phones,  # from the lexicon
             fold=fold_name,
             recipe=lambda w: recipe(w.stream),
             reach=reach,  # tau or delay
             cepstra=cepstra,
-            tuning=tuning,  # protocol, inner_folds and seed
         ),
         code=code("avf.recognition.steps.train"),
+    shell:
+        JOB
+
+
+# Score one fold's training part out of sample, clean and in white noise, for fusions to learn from.
+rule recognition_tune:
+    input:
+        tokens="avf-work/recognition/tokens.npz",
+        model=lambda w: by_fold("model", w.stream, w, w.fold),
+        spectra=lambda w: flatten([spectra(w.stream, at) for at in clean_and_noisy(w, "white")]),
+        components=lambda w: components(w.stream, w, w.fold),
+        noisy_frames=lambda w: flatten(
+            [changed_frames(w.stream, at) for at in clean_and_noisy(w, "white")]
+        ),
+    output:
+        "avf-work/recognition/tune/fold={fold}/stream={stream}{variant}.npz",
+    log:
+        "avf-work/recognition/tune/fold={fold}/stream={stream}{variant}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(700, 1300, of=token_hours),
+        runtime=scaled(10, 20, of=token_hours),
+    params:
+        settings=settings(
+            "recognition",
+            "seed",
+            fold=fold_name,
+            recipe=lambda w: recipe(w.stream),
+            cepstra=cepstra,
+            inner_folds=inner_folds,  # none under the published protocol
+        ),
+        code=code("avf.recognition.steps.tune"),
     shell:
         JOB
 
@@ -138,12 +211,14 @@ rule recognition_train:
 rule recognition_choose_tau:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        models=expand(rules.recognition_train.output, stream=WINDOWED, allow_missing=True),
-        test_scores=lambda w: clean_scores_by_tau() if RUN.config.protocol == "published" else [],
+        models=lambda w: by_tau("model", w),
+        tuning_scores=lambda w: by_tau("tuning_scores", w),
+        test_scores=lambda w: clean_scores_by_tau(w) if RUN.config.protocol == "published" else [],
     output:
-        "avf-work/recognition/choose_tau/fold={fold}.npz",
+        model="avf-work/recognition/choose_tau/fold={fold}{variant}.npz",
+        tuning_scores="avf-work/recognition/choose_tau/fold={fold}{variant}.tuning.npz",
     log:
-        "avf-work/recognition/choose_tau/fold={fold}.log",
+        "avf-work/recognition/choose_tau/fold={fold}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -160,13 +235,14 @@ rule recognition_choose_tau:
 rule recognition_score:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        models=lambda w: models(w.stream),  # by fold, from recognition_train or _choose_tau
+        models=lambda w: by_fold("model", w.stream, w),  # from recognition_train or _choose_tau
         spectra=lambda w: spectra(w.stream, w),
-        components=lambda w: components(w.stream, FOLDS),  # by fold
+        components=lambda w: components(w.stream, w, FOLDS),
+        changed_frames=lambda w: changed_frames(w.stream, w),
     output:
-        "avf-work/recognition/score/noise={noise}/snr={snr}/stream={stream}.npz",
+        "avf-work/recognition/score/noise={noise}/snr={snr}{degradation}/stream={stream}{variant}.npz",
     log:
-        "avf-work/recognition/score/noise={noise}/snr={snr}/stream={stream}.log",
+        "avf-work/recognition/score/noise={noise}/snr={snr}{degradation}/stream={stream}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -183,51 +259,119 @@ rule recognition_score:
 rule recognition_train_robust:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        spectra=spectra("robust", CLEAN_SPEECH),
-        mel_bank="avf-work/recognition/mel_bank.npz" if hears("robust") else [],
-        tracks=media("recognition", "track"),
+        spectra=lambda w: robust_frames("audio", RECOGNITION.needs, clean(w)),
+        spectra_around=lambda w: robust_frames("audio.around", RECOGNITION.needs, clean(w)),
+        lips_around=lambda w: robust_frames("video.around", RECOGNITION.needs, clean(w)),
+        mel_bank=mel_bank if "audio" in RECOGNITION.needs else [],
     output:
-        "avf-work/recognition/train_robust/fold={fold}.npz",
+        "avf-work/recognition/train_robust/fold={fold}{variant}.npz",
     log:
-        "avf-work/recognition/train_robust/fold={fold}.log",
+        "avf-work/recognition/train_robust/fold={fold}{variant}.log",
     priority: 1  # it is long
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, 800, of=token_hours),
+        mem_mb=scaled(1500, 2500, of=token_hours),
         runtime=scaled(20, 60, of=token_hours),
     params:
         settings=settings(
-            "recognition",
-            "states_per_phone",
-            "inner_folds",
-            "seed",
-            phones=RECOGNITION.phones,
-            fold=fold_name,
-            extractor=SOURCES["video"],
+            "recognition", "states_per_phone", "inner_folds", "seed", phones=phones, fold=fold_name
         ),
         code=code("avf.recognition.steps.train_robust"),
     shell:
         JOB
 
 
-# Score all folds' test tokens with `robust` in one condition.
-rule recognition_score_robust:
+# As recognition_tune, for `robust` with one modality or all.
+rule recognition_tune_robust:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        models=expand(rules.recognition_train_robust.output, fold=FOLDS),
-        spectra=lambda w: spectra("robust", w),
+        model=lambda w: robust_models(w, w.fold),
+        spectra=lambda w: tuning_frames("audio", w),
+        spectra_around=lambda w: tuning_frames("audio.around", w),
+        lips_around=lambda w: robust_frames("video.around", STREAMS[w.stream].sources, clean(w)),
     output:
-        "avf-work/recognition/score_robust/noise={noise}/snr={snr}.npz",
+        "avf-work/recognition/tune_robust/fold={fold}/noise={noise}/stream={stream}{variant}.npz",
     log:
-        "avf-work/recognition/score_robust/noise={noise}/snr={snr}.log",
+        "avf-work/recognition/tune_robust/fold={fold}/noise={noise}/stream={stream}{variant}.log",
+    wildcard_constraints:
+        stream=streams_of_kind("robust"),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, 400, of=token_hours),
+        mem_mb=scaled(700, 1200, of=token_hours),
+        runtime=scaled(10, 20, of=token_hours),
+    params:
+        settings=settings("recognition", fold=fold_name),
+        code=code("avf.recognition.steps.tune_robust"),
+    shell:
+        JOB
+
+
+# Score all folds' test tokens with `robust` in one condition, with one modality or all.
+rule recognition_score_robust:
+    input:
+        tokens="avf-work/recognition/tokens.npz",
+        models=lambda w: robust_models(w, FOLDS),
+        spectra=lambda w: robust_frames("audio", STREAMS[w.stream].sources, w),
+        spectra_around=lambda w: robust_frames("audio.around", STREAMS[w.stream].sources, w),
+        lips_around=lambda w: robust_frames("video.around", STREAMS[w.stream].sources, w),
+    output:
+        "avf-work/recognition/score_robust/noise={noise}/snr={snr}{degradation}/stream={stream}{variant}.npz",
+    log:
+        "avf-work/recognition/score_robust/noise={noise}/snr={snr}{degradation}/stream={stream}{variant}.log",
+    wildcard_constraints:
+        stream=streams_of_kind("robust"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(700, 1200, of=token_hours),
         runtime=scaled(10, 10, of=token_hours),
     params:
         code=code("avf.recognition.steps.score_robust"),
+    shell:
+        JOB
+
+
+# Train one of the user's features as one more stream for `robust`, for one fold.
+rule recognition_train_feature:
+    input:
+        tokens="avf-work/recognition/tokens.npz",
+        frames=varied_frames,
+    output:
+        model="avf-work/recognition/train_feature/fold={fold}/source={source}{variant}.npz",
+        tuning_scores="avf-work/recognition/train_feature/fold={fold}/source={source}{variant}.tuning.npz",
+    log:
+        "avf-work/recognition/train_feature/fold={fold}/source={source}{variant}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 2500, of=token_hours),
+        runtime=scaled(10, 20, of=token_hours),
+    params:
+        settings=settings("recognition", "inner_folds", "seed", fold=fold_name),
+        code=code("avf.recognition.steps.train_feature"),
+    shell:
+        JOB
+
+
+# Score all folds' test tokens with that stream in one condition.
+rule recognition_score_feature:
+    input:
+        tokens="avf-work/recognition/tokens.npz",
+        models=expand(rules.recognition_train_feature.output.model, fold=FOLDS, allow_missing=True),
+        frames=lambda w: frames(w.source, w),
+    output:
+        "avf-work/recognition/score_feature/noise={noise}/snr={snr}{degradation}/source={source}{variant}.npz",
+    log:
+        "avf-work/recognition/score_feature/noise={noise}/snr={snr}{degradation}/source={source}{variant}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(700, 1000, of=token_hours),
+        runtime=scaled(10, 5, of=token_hours),
+    params:
+        code=code("avf.recognition.steps.score_feature"),
     shell:
         JOB
 
@@ -236,12 +380,12 @@ rule recognition_score_robust:
 rule recognition_fuse:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        scores=method_scores,  # by stream and condition, from recognition_score or _score_robust
-        models=method_models,  # by stream and fold, if the fusion learns
+        scores=method_scores,  # by stream and condition
+        tuning_scores=method_tuning_scores,  # by stream and fold, if the fusion learns
     output:
-        "avf-work/recognition/fuse/method={method}.npz",
+        "avf-work/recognition/fuse/method={method}{variant}.npz",
     log:
-        "avf-work/recognition/fuse/method={method}.log",
+        "avf-work/recognition/fuse/method={method}{variant}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -250,11 +394,37 @@ rule recognition_fuse:
     params:
         settings=settings(
             "recognition",
-            streams=lambda w: len(RECOGNITION_METHODS[w.method].streams),
-            fusion=lambda w: RECOGNITION_METHODS[w.method].fusion,
+            streams=lambda w: len(recognition_method(w).streams),
+            fusion=lambda w: recognition_method(w).fusion,
             options=recognition_fusion_options,  # hidden_units and seed, for li and two_level
         ),
         code=code("avf.recognition.steps.fuse"),
+    shell:
+        JOB
+
+
+# Every stream's scores. The table is large, so it is made only once it has been asked for.
+rule recognition_score_table:
+    input:
+        tokens="avf-work/recognition/tokens.npz",
+        scores=lambda w: list(listed_scores().values()),
+    output:
+        result("recognition/scores.parquet"),
+        touch("avf-work/recognition/score_table.done"),
+    log:
+        "avf-work/recognition/score_table.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(800, 100, of=token_hours),
+        runtime=scaled(20, 5, of=million_decisions),
+    params:
+        settings=settings(
+            "recognition",
+            streams=lambda w: [stream for stream, _ in listed_scores()],
+            conditions=lambda w: [condition for _, condition in listed_scores()],
+        ),
+        code=code("avf.recognition.steps.score_table"),
     shell:
         JOB
 
@@ -263,9 +433,9 @@ rule recognition_fuse:
 rule recognition_tables:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        decisions=expand(rules.recognition_fuse.output, method=RECOGNITION.methods),
-        tau_scores=clean_scores_by_tau() if CHOOSES_TAU else [],
-        tau_choices=expand(rules.recognition_choose_tau.output, fold=FOLDS if CHOOSES_TAU else []),
+        decisions=fused(rules.recognition_fuse, RECOGNITION.entries),
+        tau_scores=clean_scores_by_tau({"variant": ""}) if HAS_TAU_TABLE else [],
+        tau_choices=by_fold("model", "cca_window", {"variant": ""}) if HAS_TAU_TABLE else [],
     output:
         error_rates=result("recognition/error_rates.csv"),
         speakers=result("recognition/speakers.csv"),
@@ -278,7 +448,7 @@ rule recognition_tables:
         predictions_csv=result("recognition/predictions.csv"),
         predictions_parquet=result("recognition/predictions.parquet"),
         confusions=result("recognition/confusions.csv"),
-        tau=result("recognition/tau.csv", CHOOSES_TAU),
+        tau=result("recognition/tau.csv", HAS_TAU_TABLE),
     log:
         "avf-work/recognition/tables.log",
     conda:
@@ -290,9 +460,10 @@ rule recognition_tables:
         settings=settings(
             "recognition",
             "seed",
-            methods=RECOGNITION.methods,
+            methods=[entry.name for entry in RECOGNITION.entries],
+            audio_baseline=audio_baseline("recognition"),
             conditions=named_conditions("recognition"),
-            taus=RECOGNITION_CONFIG.tau if CHOOSES_TAU else [],
+            taus=RECOGNITION_CONFIG.tau if HAS_TAU_TABLE else [],
         ),
         code=code("avf.recognition.steps.tables"),
     shell:
@@ -304,8 +475,8 @@ rule recognition_export:
     input:
         tokens="avf-work/recognition/tokens.npz",
         survey="avf-work/recognition/survey.npz",
-        model=expand(rules.recognition_train_robust.output, fold=NO_FOLD),
-        mel_bank=rules.recognition_train_robust.input.mel_bank,
+        model=robust_models({"variant": ""}, NO_FOLD),
+        mel_bank=mel_bank({"variant": ""}) if "audio" in RECOGNITION.needs else [],
     output:
         result("models/recognition.npz"),
         touch("avf-work/recognition/export.done"),
@@ -322,3 +493,6 @@ rule recognition_export:
 
 
 RESULTS += rules.recognition_tables.output
+RESULTS += papers_tuning_scores()  # so that adding a fusion of these streams trains nothing
+if "recognition/scores.parquet" in read_ledger():
+    RESULTS += rules.recognition_score_table.output

@@ -2,137 +2,284 @@
 #
 # A stream's name may end in a value of τ, as `cca_window.tau5` does.
 
-from avf.recognition.methods import SOURCES, TUNING_SNRS, extractor_of, stream_table
+from functools import cache
+
+from avf.audio import MADE_UP, TUNING_SNRS
+from avf.pipeline.result_files import read_ledger
+from avf.recognition.methods import (
+    ROBUST_SETTINGS,
+    SOURCES,
+    component_setting,
+    source_settings,
+    stream_settings,
+    stream_table,
+)
+from avf.recognition.scenes import MARGIN
 
 RECOGNITION = OUTLINES["recognition"]
 RECOGNITION_CONFIG = section("recognition")
-RECOGNITION_METHODS = RECOGNITION_CONFIG.method_table()
-STREAMS = stream_table(RECOGNITION_CONFIG.features)
+RECOGNITION_FEATURES = RECOGNITION_CONFIG.own_parts(RECOGNITION.own_code).features
+STREAMS = stream_table(RECOGNITION_FEATURES, RECOGNITION.modalities)
 FOLDS = list(RECOGNITION.folds)
-WINDOWED = [f"cca_window.tau{tau}" for tau in RECOGNITION_CONFIG.tau]
-CHOOSES_TAU = len(WINDOWED) > 1 and any(
-    STREAMS[stream].cca == "tau"
-    for name in RECOGNITION.methods
-    for stream in RECOGNITION_METHODS[name].streams
+USED_STREAMS = list(
+    dict.fromkeys(
+        (stream, entry.variant)
+        for entry in RECOGNITION.entries
+        for stream in METHODS["recognition"][entry.method].streams
+    )
+)
+HAS_TAU_TABLE = (
+    len(RECOGNITION_CONFIG.tau) > 1
+    and "tau" not in RECOGNITION_CONFIG.sweep
+    and any(STREAMS[stream].cca == "tau" for stream, _ in USED_STREAMS)
 )
 
 
+def streams_of_kind(kind):
+    return any_of(name for name, recipe in STREAMS.items() if recipe.kind == kind)
+
+
 wildcard_constraints:
-    method=any_of(RECOGNITION_METHODS),
-    stream=any_of(STREAMS, WINDOWED),
-    source=any_of(["video"], RECOGNITION_CONFIG.features),
+    method=any_of(METHODS["recognition"]),
+    stream=streams_of_kind("hmm") + r"|cca_window\.tau\d+",
+    source=any_of(SOURCES, RECOGNITION_FEATURES),
 
 
-def recipe(stream):
-    return STREAMS[stream.partition(".")[0]]
+def recognition_settings(at):
+    return section("recognition", at["variant"])
 
 
-def hears(stream):
-    return "audio" in (RECOGNITION.needs if recipe(stream).is_robust else recipe(stream).sources)
+def narrowed(at, keys):
+    return SWEEPS["recognition"].narrowed(at["variant"], keys)
 
 
 def fold_name(wildcards):
     return RECOGNITION.folds.get(wildcards.fold)
 
 
-def spectra(stream, condition):
-    return rules.recognition_spectra.output[0].format(**condition) if hears(stream) else []
+def phones(wildcards):
+    return RECOGNITION.phones[recognition_settings(wildcards).lexicon or ""]
 
 
-def components(stream, folds):
-    projected = [source for source in recipe(stream).sources if source != "audio"]
-    return expand(rules.recognition_components.output, fold=folds, source=projected)
+# Sources: a token's frames in a condition.
+
+
+def senses_of(source):
+    return modalities_in({**SOURCES, **RECOGNITION_FEATURES}[source].modality)
+
+
+def source_extractor(wildcards):
+    if own := feature("recognition", wildcards):
+        return own.extractor(RECOGNITION.own_code)
+    return SOURCES[wildcards.source]
+
+
+def mel_bank(at):
+    return rules.recognition_mel_bank.output[0].format(variant=narrowed(at, {"band"}))
+
+
+def frames(source, at):
+    at = shared("recognition", at, senses_of(source), source_settings(source, RECOGNITION_FEATURES))
+    if source == "audio":
+        return rules.recognition_spectra.output[0].format(**at)
+    return rules.recognition_extract.output[0].format(source=source, **at)
+
+
+def clean(at):
+    return CLEAN_SPEECH | {"variant": at["variant"]}
+
+
+def clean_and_noisy(at, noise):
+    """The conditions that fusions learn in."""
+    noisy = [{"noise": noise, "snr": number_text(snr)} for snr in TUNING_SNRS[noise]]
+    return [clean(at), *(clean(at) | condition for condition in noisy)]
 
 
 def component_count(wildcards):
-    stored = RECOGNITION_CONFIG.features.get(wildcards.source)
-    return stored.components if stored else RECOGNITION_CONFIG.lip_components
+    return recognition_settings(wildcards).value_of(component_setting(wildcards.source))
 
 
-def source_tracks(wildcards):
-    return media("recognition", "track")(wildcards) if wildcards.source in SOURCES else []
+# Streams: the papers' HMMs.
 
 
-def source_listings(wildcards):
-    if wildcards.source in SOURCES:
-        return []
-    return ancient(listings("recognition", "stored/source={source}")(wildcards))
+def recipe(stream):
+    return STREAMS[stream.partition(".tau")[0]]
+
+
+@cache
+def stream_keys(stream):
+    keys = stream_settings(recipe(stream), RECOGNITION_FEATURES)
+    return keys - {"tau"} if ".tau" in stream else keys
+
+
+def spectra(stream, at):
+    return frames("audio", at) if "audio" in recipe(stream).sources else []
+
+
+def other_sources(stream):
+    """The one that is projected on components, or none."""
+    return [source for source in recipe(stream).sources if source != "audio"]
+
+
+def components(stream, at, folds):
+    files = []
+    for source in other_sources(stream):
+        keys = {*source_settings(source, RECOGNITION_FEATURES), component_setting(source)}
+        chosen = {"fold": folds, "source": source, "variant": narrowed(at, keys)}
+        files += expand(rules.recognition_components.output, **chosen)
+    return files
+
+
+def changed_frames(stream, at):
+    """Of the stream's other source, if the condition changes it."""
+    sources = other_sources(stream)
+    return [frames(each, at) for each in sources if frames(each, at) != frames(each, clean(at))]
 
 
 def reach(wildcards):
     """How far the stream's video is shifted: by its τ, by the delay, or not at all."""
     if recipe(wildcards.stream).cca == "delay":
-        return RECOGNITION_CONFIG.delay
+        return recognition_settings(wildcards).delay
     return int(wildcards.stream.partition(".tau")[2] or 0)
 
 
 def cepstra(wildcards):
-    return RECOGNITION_CONFIG.cepstra if hears(wildcards.stream) else None
+    hears = "audio" in recipe(wildcards.stream).sources
+    return recognition_settings(wildcards).cepstra if hears else None
 
 
-def tuning(wildcards):
-    """For every stream that a fusion could learn from, so that adding one trains nothing."""
-    name = wildcards.stream.partition(".")[0]
-    if not any(
-        name in each.streams and each.fusion.learns for each in RECOGNITION_METHODS.values()
-    ):
-        return None
-    held_out = RUN.config.protocol == "held_out"
-    return {
-        "inner_folds": RECOGNITION_CONFIG.inner_folds if held_out else None,
-        "seed": RUN.config.seed,
-    }
-
-
-def tuning_spectra(wildcards):
-    if not (tuning(wildcards) and hears(wildcards.stream)):
-        return []
-    snrs = [snr_in_path(snr) for snr in TUNING_SNRS]
-    return expand(rules.recognition_spectra.output, noise="white", snr=snrs)
-
-
-def models(stream):
-    """By fold."""
-    if recipe(stream).is_robust:
-        return expand(rules.recognition_train_robust.output, fold=FOLDS)
-    if recipe(stream).cca == "tau" and stream not in WINDOWED:
-        if len(WINDOWED) > 1:
-            return expand(rules.recognition_choose_tau.output, fold=FOLDS)
-        stream = WINDOWED[0]
-    return expand(rules.recognition_train.output, fold=FOLDS, stream=stream)
-
-
-def scores(stream, condition):
-    """A stream that does not hear is scored on clean speech alone."""
-    scoring = (
-        rules.recognition_score_robust if recipe(stream).is_robust else rules.recognition_score
+def inner_folds(wildcards):
+    return (
+        recognition_settings(wildcards).inner_folds if RUN.config.protocol == "held_out" else None
     )
-    return scoring.output[0].format(stream=stream, **(condition if hears(stream) else CLEAN_SPEECH))
 
 
-def clean_scores_by_tau():
-    return [scores(stream, CLEAN_SPEECH) for stream in WINDOWED]
+def windowed(at):
+    return [f"cca_window.tau{tau}" for tau in recognition_settings(at).tau]
+
+
+def trained(rule, stream, at, folds, also=()):
+    """The outputs of `recognition_train` or `_tune`, which reads `also` some more settings."""
+    variant = narrowed(at, {*stream_keys(stream), *also})
+    return expand(rule.output[0], fold=folds, stream=stream, variant=variant)
+
+
+def by_fold(output, stream, at, folds=FOLDS):
+    """A stream's `model` or its `tuning_scores`. Among several τ, one is chosen for each fold."""
+    if stream == "cca_window" and len(windowed(at)) > 1:
+        chosen = getattr(rules.recognition_choose_tau.output, output)
+        return expand(chosen, fold=folds, variant=narrowed(at, stream_keys(stream)))
+    if stream == "cca_window":
+        (stream,) = windowed(at)
+    if output == "model":
+        return trained(rules.recognition_train, stream, at, folds)
+    return trained(rules.recognition_tune, stream, at, folds, also=["inner_folds"])
+
+
+def by_tau(output, wildcards):
+    return [by_fold(output, stream, wildcards, wildcards.fold)[0] for stream in windowed(wildcards)]
+
+
+# Streams: `robust`, and a feature as one more stream for it.
+
+
+def robust_models(at, folds):
+    variant = narrowed(at, ROBUST_SETTINGS)
+    return expand(rules.recognition_train_robust.output, fold=folds, variant=variant)
+
+
+def robust_frames(source, modalities, at):
+    """The frames of one of its three sources, if it uses them with these `modalities`."""
+    needed = {"audio": {"audio"}, "video.around": {"video"}, "audio.around": {"audio", "video"}}
+    return [frames(source, at)] if needed[source] <= set(modalities) else []
+
+
+def tuning_frames(source, wildcards):
+    return [
+        path
+        for at in clean_and_noisy(wildcards, wildcards.noise)
+        for path in robust_frames(source, STREAMS[wildcards.stream].sources, at)
+    ]
+
+
+def varied_frames(wildcards):
+    """Clean and, if the feature hears, in made-up noise."""
+    files = [frames(wildcards.source, at) for at in clean_and_noisy(wildcards, MADE_UP)]
+    return list(dict.fromkeys(files))
+
+
+# Methods.
+
+
+def scores(stream, at):
+    sources, kind = recipe(stream).sources, recipe(stream).kind
+    at = shared("recognition", at, frozenset().union(*map(senses_of, sources)), stream_keys(stream))
+    if kind == "feature":
+        return rules.recognition_score_feature.output[0].format(source=sources[0], **at)
+    scoring = rules.recognition_score_robust if kind == "robust" else rules.recognition_score
+    return scoring.output[0].format(stream=stream, **at)
+
+
+def tuning_scores(stream, at, noise="white"):
+    """By fold."""
+    chosen = {"fold": FOLDS, "variant": narrowed(at, stream_keys(stream))}
+    if recipe(stream).kind == "feature":
+        output = rules.recognition_train_feature.output.tuning_scores
+        return expand(output, source=recipe(stream).sources, **chosen)
+    if recipe(stream).kind == "robust":
+        return expand(rules.recognition_tune_robust.output, stream=stream, noise=noise, **chosen)
+    return by_fold("tuning_scores", stream, at)
+
+
+def clean_scores_by_tau(at):
+    return [scores(stream, clean(at)) for stream in windowed(at)]
+
+
+def recognition_method(wildcards):
+    return METHODS["recognition"][wildcards.method]
 
 
 def method_scores(wildcards):
     """By stream and condition."""
+    tested_in = conditions("recognition", entry_of("recognition", wildcards), wildcards.variant)
     return [
-        scores(stream, condition)
-        for stream in RECOGNITION_METHODS[wildcards.method].streams
-        for condition in conditions("recognition", wildcards.method)
+        scores(stream, at) for stream in recognition_method(wildcards).streams for at in tested_in
     ]
 
 
-def method_models(wildcards):
-    """By stream and fold, if the fusion learns from their scores of the training part."""
-    method = RECOGNITION_METHODS[wildcards.method]
-    return [path for stream in method.streams for path in models(stream) if method.fusion.learns]
+def method_tuning_scores(wildcards):
+    """By stream and fold, if the fusion learns."""
+    method = recognition_method(wildcards)
+    streams = method.streams if method.fusion.learns else ()
+    noise = method.fusion.tuning_noise
+    return [path for stream in streams for path in tuning_scores(stream, wildcards, noise)]
 
 
 def recognition_fusion_options(wildcards):
-    return settings("recognition", *RECOGNITION_METHODS[wildcards.method].fusion.settings)(
-        wildcards
-    )
+    return settings("recognition", *recognition_method(wildcards).fusion.settings)(wildcards)
+
+
+@cache
+def listed_scores():
+    """The rows of scores.parquet: each file, by its stream's name and its condition."""
+    found = {}
+    for entry in RECOGNITION.entries:
+        tested_in = conditions("recognition", entry, entry.variant)
+        for stream in METHODS["recognition"][entry.method].streams:
+            name = SWEEPS["recognition"].name(stream, entry.values, stream_keys(stream))
+            for condition, at in zip(named_conditions("recognition"), tested_in):
+                found[name, condition] = scores(stream, at)
+    return found
+
+
+def papers_tuning_scores():
+    """Of those streams in the grid that `li` and `two_level` learn from."""
+    return [
+        path
+        for stream, variant in USED_STREAMS
+        if stream in ("audio", "video", "cca_window")
+        for path in tuning_scores(stream, {"variant": variant})
+    ]
 
 
 def token_hours(wildcards):
@@ -141,4 +288,4 @@ def token_hours(wildcards):
 
 def million_decisions(wildcards):
     tokens = sum(speaker.items for speaker in RECOGNITION.speakers.values())
-    return tokens * len(RECOGNITION.methods) * len(conditions("recognition")) / 1e6
+    return tokens * sum(entry.conditions for entry in RECOGNITION.entries) / 1e6

@@ -77,6 +77,7 @@ rule report_page:
         sounds=of_all_studies(media_files, "sound", speakers=1),
         alignments=of_all_studies(media_files, "align", speakers=1),
         noises=heard_noises(),
+        encoders=encoder_files(),
         input_digests=ancient("avf-work/inputs.json"),
     output:
         page=result("report.html"),
@@ -91,7 +92,9 @@ rule report_page:
         runtime=scaled(15),
     params:
         settings=values(
-            config=RUN.config.model_dump(exclude={"output", "include"}), versions=RUN.versions
+            config=RUN.config.model_dump(exclude={"output", "include"}),
+            entries={study: outline.entries for study, outline in OUTLINES.items()},
+            versions=RUN.versions,
         ),
         listings=RUN.digests,
         code=code("avf.report.step", *(STUDIES[study].chapter.module for study in OUTLINES)),

@@ -5,10 +5,14 @@ from pathlib import Path
 from avf import archive
 from avf.corpus.listings import PictureSpan, read_listing
 from avf.corpus.pictures import track_mouths
+from avf.video import CropSettings
 from avf.video.faces import Detector
 
 
-def run(output: Path, *, recordings: Path, face_model: Path | None, framing: str) -> None:
+def run(
+    output: Path, *, recordings: Path, face_model: Path | None, framing: str, keeps_mouths: bool
+) -> None:
     detector = Detector(str(face_model)) if face_model else None
     spans = read_listing(recordings, list[PictureSpan])
-    archive.save_each(output, track_mouths(spans, framing, detector))
+    tracks = track_mouths(spans, CropSettings(framing), detector, keeps_mouths=keeps_mouths)
+    archive.save_each(output, tracks)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from avf import archive
 from avf.audio.pitch import pitch_range
-from avf.conditions import Treatment
+from avf.degradation import Treatment
 from avf.parts import Extractor
-from avf.pipeline.clips import ClipReader, Degrader
+from avf.pipeline.clips import ClipReader, Degrader, band_within
 from avf.prominence.acoustic import acoustic_cues, spoken_part
 from avf.prominence.steps.records import SpeakerWords, joined_cues, word_spans
 
@@ -17,23 +17,26 @@ def run(
     output: Path,
     *,
     words: Path,
-    sound: Path,
+    sounds: list[Path],
+    tracks: list[Path],
     noise: Path | None,
-    treatment: Treatment | None,
+    treatments: list[Treatment],
     extractor: Extractor,
+    band: float | None,
     audio_contour: int,
 ) -> None:
     speaker = archive.load(words, SpeakerWords)
     utterances = list(word_spans(speaker.items))
-    read, degrade = ClipReader([sound]), Degrader(treatment, noise, speaker.band)
+    band = band_within(speaker.band, band)
+    read, degrade = ClipReader(sounds, tracks), Degrader(treatments, noise, band)
     some = utterances[:: len(utterances) // RANGE_FROM + 1]
     limits = pitch_range([spoken_part(read(name), spans)[0] for name, spans in some])
     cues = (
         acoustic_cues(
-            degrade(name, read(name)),
+            degrade(read(name)),
             spans,
             extractor,
-            band=speaker.band,
+            band=band,
             limits=limits,
             contour=audio_contour,
         )

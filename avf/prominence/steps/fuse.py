@@ -1,7 +1,7 @@
 """One method's `Detection` in each condition, from its streams' stored scores."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ class SplitScores(NamedTuple):
     training: np.ndarray
     labels: np.ndarray
     test: np.ndarray
+    test_ids: np.ndarray
+    prior: float  # the log odds that are still to be added to the fused scores
 
 
 def _each_split(
@@ -34,23 +36,30 @@ def _each_split(
     for paths, members, splits in zip(files.T, tested.pools, tested.splits, strict=True):
         if not len(members):
             continue
-        labels, word_index = tested.words.label[members].astype(bool), tested.words.index[members]
+        words = tested.words.select(members)
         stored: Mapping[str, np.ndarray] = archive.Archives(paths, np.ndarray)
         by_split = np.stack([stored[stream] for stream in streams], axis=1)
         for split, scores in zip(splits, by_split, strict=True):
             test = split == TEST
+            labels = words.label[~test]
+            prior = log_odds(labels)
             if fusion.sees_utterance:
-                inputs = two_classes(beside_others(scores, word_index))
+                inputs, prior = beside_others(scores, words.index), 0
+            elif fusion.sees_prior:
+                inputs, prior = evidence_and_prior(scores, prior), 0
             else:
-                inputs = two_classes(evidence_and_prior(scores, log_odds(labels[~test])))
-            yield SplitScores(inputs[:, ~test], labels[~test], inputs[:, test])
+                inputs = evidence_and_prior(scores, prior)[:-1]
+            inputs = two_classes(inputs)
+            yield SplitScores(inputs[:, ~test], labels, inputs[:, test], words.id[test], prior)
 
 
 def _fused(splits: Iterator[SplitScores], fuser: Fuser) -> Fused:
     parts = []
     for split in splits:
-        fuser.fit(split.training, split.labels)
-        parts.append(fuser(split.test))
+        if len(split.test_ids):
+            fuser.fit(split.training, split.labels)
+            scores, weights = fuser(split.test, split.test_ids)
+            parts.append((scores + two_classes(np.array(split.prior)), weights))
     return Fused(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -86,13 +95,16 @@ def run(
     """`scores` are by condition, family and pool."""
     tested = TestedWords(words, splits, seed)
 
-    def detect(files: np.ndarray) -> Detection:
-        each_split = _each_split(files, tested, streams, fusion)
+    @lru_cache(maxsize=1)  # a method that a condition does not affect has the same files again
+    def detect(files: tuple[Path, ...]) -> Detection:
+        by_family = np.array(files, object).reshape(-1, len(splits))
+        each_split = _each_split(by_family, tested, streams, fusion)
         if protocol == "published" and fusion.published_on_test:
             pooled = np.concatenate([split.test for split in each_split], axis=1)
-            each_split = iter([SplitScores(pooled, tested.label, pooled)])
+            ids = tested.words.id[tested.word]
+            each_split = iter([SplitScores(pooled, tested.label, pooled, ids, 0)])
         return _detection(_fused(each_split, Fuser(fusion, options)), tested)
 
-    by_condition = np.array(scores, object).reshape(conditions, -1, len(splits))
-    detections = ((str(number), detect(files)) for number, files in enumerate(by_condition))
-    archive.save_each(output, detections)
+    by_condition = map(tuple, np.array(scores, object).reshape(conditions, -1))
+    numbered = sorted(enumerate(by_condition), key=lambda pair: pair[1])
+    archive.save_each(output, ((str(number), detect(files)) for number, files in numbered))

@@ -1,24 +1,22 @@
 """The prominence study's result tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from avf.archive import Archive
 from avf.conditions import Condition
 from avf.corpus.listings import Overview, SpeakerAgreement, read_listing
 from avf.evaluation.sample import Outcome
 from avf.evaluation.tables import KEYS, percent, rate_table, shared_tables
-from avf.pipeline.result_files import replacing
+from avf.pipeline.long_table import TEXT, long_table, text_column
 from avf.pipeline.tables import write_tables
 from avf.prominence.steps.tested import Detection, TestedWords
 from avf.studies import PROMINENCE
 
-TEXT = pa.dictionary(pa.int32(), pa.string())
 SCORE_COLUMNS = pa.schema(
     {
         "id": TEXT,
@@ -31,46 +29,27 @@ SCORE_COLUMNS = pa.schema(
         "noise": TEXT,
         "snr": pa.float64(),
         "score": pa.float32(),
+        "degradation": TEXT,
     }
 )
 
 
-def _detections(path: Path, conditions: Sequence[Condition]) -> Iterator[Detection]:
-    """A method that noise cannot affect has one record for all conditions."""
+def _detections(path: Path) -> Iterator[Detection]:
+    """In the order of the conditions."""
     stored: Archive[Detection] = Archive(path, Detection)
-    return (stored[str(min(number, len(stored) - 1))] for number in range(len(conditions)))
+    return (stored[str(number)] for number in range(len(stored)))
 
 
-def _text(values: Sequence[str], indices: np.ndarray) -> pa.Array:
-    return pa.array(values, pa.string()).dictionary_encode().take(indices)
-
-
-class _ScoreWriter:
-    """One row group at a time: the whole table can have tens of millions of rows."""
-
-    def __init__(self, path: Path, tested: TestedWords) -> None:
-        words, rows = tested.words, tested.word
-        self._word_columns = [
-            _text(words.id.tolist(), rows),
-            _text(words.speaker.tolist(), rows),
-            words.index[rows],
-            _text(words.word.tolist(), rows),
-            words.label[rows],
-            tested.repeat,
-        ]
-        # Without Arrow's own schema, readers get plain text columns and not categories.
-        self.file = pq.ParquetWriter(
-            path,
-            SCORE_COLUMNS,
-            use_dictionary=SCORE_COLUMNS.names[:-1],
-            store_schema=False,
-            compression="zstd",
-        )
-
-    def add(self, method: str, condition: Condition, scores: np.ndarray) -> None:
-        first = np.zeros(len(scores), np.int32)
-        key = [_text([method], first), _text([condition.noise], first), first + condition.snr]
-        self.file.write_table(pa.table([*self._word_columns, *key, scores], schema=SCORE_COLUMNS))
+def _word_columns(tested: TestedWords) -> dict[str, object]:
+    words, rows = tested.words, tested.word
+    return {
+        "id": text_column(words.id.tolist(), rows),
+        "speaker": text_column(words.speaker.tolist(), rows),
+        "word_index": words.index[rows],
+        "word": text_column(words.word.tolist(), rows),
+        "label": words.label[rows],
+        "repeat": tested.repeat,
+    }
 
 
 def run(
@@ -82,7 +61,7 @@ def run(
     detections: list[Path],
     cue_detections: list[Path],
     methods: list[str],
-    clean_only: list[str],
+    audio_baseline: str | None,
     cues: list[str],
     conditions: list[Condition],
     seed: int,
@@ -90,19 +69,16 @@ def run(
     tested = TestedWords(words, splits, seed)
     outcomes: dict[str, list[Outcome]] = {method: [] for method in methods}
     curves, weights = [], []
-    with replacing(output["scores"]) as unfinished:
-        scores = _ScoreWriter(unfinished, tested)
+    with long_table(output["scores"], SCORE_COLUMNS, _word_columns(tested)) as add_scores:
         for method, path in zip(methods, detections, strict=True):
-            tested_in = conditions[:1] if method in clean_only else conditions
-            for condition, detection in zip(tested_in, _detections(path, tested_in), strict=True):
-                scores.add(method, condition, detection.scores)
+            for condition, detection in zip(conditions, _detections(path), strict=False):
+                add_scores({"method": method, **condition._asdict()}, detection.scores)
                 outcomes[method].append(detection.outcome)
                 curves += [(method, *condition, *percent(point)) for point in detection.roc]
                 if np.isfinite(detection.weight):
                     weights.append((method, *condition, detection.weight))
-        scores.file.close()
     of_cues = {
-        cue: [detection.outcome for detection in _detections(path, conditions)]
+        cue: [detection.outcome for detection in _detections(path)]
         for cue, path in zip(cues, cue_detections, strict=True)
     }
     features = rate_table(PROMINENCE.metric, of_cues, conditions, tested.sample)
@@ -113,4 +89,5 @@ def run(
         "weights": pd.DataFrame(weights, columns=[*KEYS, "lambda"]),
         "kappa": pd.DataFrame(agreement, columns=SpeakerAgreement._fields),
     }
-    write_tables(output, tables | shared_tables(PROMINENCE, outcomes, conditions, tested.sample))
+    tables |= shared_tables(PROMINENCE.metric, outcomes, conditions, tested.sample, audio_baseline)
+    write_tables(output, tables)

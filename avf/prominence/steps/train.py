@@ -10,6 +10,7 @@ from avf.pipeline.clips import ClipReader
 from avf.prominence.acoustic import acoustic_cues
 from avf.prominence.final_model import CueSettings, fit_final_model
 from avf.prominence.steps.records import joined_cues, read_cues, read_words, word_spans
+from avf.video import CropSettings
 
 
 def run(
@@ -42,7 +43,8 @@ def run(
         items,
         values,
         cues,
-        settings=CueSettings(framing, dct_size, audio_contour, video_contour),
+        crop=CropSettings(framing),
+        settings=CueSettings(dct_size, audio_contour, video_contour),
         band=band,
         inner_folds=inner_folds,
         seed=seed,

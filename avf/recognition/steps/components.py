@@ -1,29 +1,18 @@
-"""Every token's lips, or the user's stored features, on one fold's principal components."""
+"""One fold's principal `Components` of the lips, or of one of the user's features."""
 
 from itertools import repeat
 from pathlib import Path
 
 from avf import archive
-from avf.parts import Extractor
-from avf.pipeline.clips import ClipReader
 from avf.recognition.lips import fit_components, project
-from avf.recognition.steps.records import SourceFrames
+from avf.recognition.steps.records import Components, SourceFrames
 from avf.recognition.tokens import Tokens
 
 
 def run(
-    output: Path,
-    *,
-    tokens: Path,
-    tracks: list[Path],
-    stored: list[Path],
-    fold: str,
-    source: str,
-    extractor: Extractor,
-    components: int,
+    output: Path, *, tokens: Path, frames: Path, fold: str, source: str, components: int
 ) -> None:
-    table = archive.load(tokens, Tokens)
-    extracted = [extractor(clip) for clip in table.clips(ClipReader(tracks=tracks, stored=stored))]
-    axes = fit_components([extracted[token] for token in table.training(fold)], components)
-    frames = project(extracted, table.lengths.tolist(), repeat(axes))
-    archive.save(output, SourceFrames(source, frames))
+    table, clean = archive.load(tokens, Tokens), archive.load(frames, SourceFrames)
+    axes = fit_components(clean.extracted.split(table.training(fold)), components)
+    projected = project(clean.extracted.split(), clean.lengths.tolist(), repeat(axes))
+    archive.save(output, Components(source, axes, projected))

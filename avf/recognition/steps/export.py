@@ -12,6 +12,7 @@ from avf.recognition.final_model import RecognitionModel, TokenSettings
 from avf.recognition.robust import TrainedRobust
 from avf.recognition.steps.records import MelBank
 from avf.recognition.tokens import Tokens
+from avf.video import CropSettings
 
 
 def run(
@@ -25,10 +26,11 @@ def run(
     padding: float,
 ) -> None:
     table, surveyed = archive.load(tokens, Tokens), archive.load(survey, Survey)
-    longest = int(np.percentile(table.lengths, 95))
+    longest = int(np.percentile(table.spans(padding)[:, 1], 95))
     final = RecognitionModel(
         vocabulary=table.vocabulary,
-        settings=TokenSettings(framing, padding, longest, surveyed.voiced, strips_silence=True),
+        crop=CropSettings(framing),
+        settings=TokenSettings(padding, longest, surveyed.voiced, strips_silence=True),
         model=archive.load(model, TrainedRobust).model,
         bank=archive.load(mel_bank, MelBank).filters if mel_bank else None,
         band=surveyed.band,

@@ -25,12 +25,12 @@ def _outcome(wrong: np.ndarray, sample: Sample) -> Outcome:
 
 def _token_columns(tokens: Tokens, tested: np.ndarray) -> pd.DataFrame:
     items = tokens.items.select(tested)
-    starts, ends = (items.origin + items.span.T).tolist()
+    starts, ends = items.times()
     columns = {
         "id": pd.Categorical(items.id),
         "speaker": pd.Categorical(items.speaker),
-        "start": [round(time, 4) for time in starts],
-        "end": [round(time, 4) for time in ends],
+        "start": starts,
+        "end": ends,
         "fold": pd.Categorical(items.fold),
         "label": pd.Categorical.from_codes(items.label, tokens.vocabulary),
     }
@@ -56,6 +56,7 @@ def run(
     tau_scores: list[Path],
     tau_choices: list[Path],
     methods: list[str],
+    audio_baseline: str | None,
     conditions: list[Condition],
     taus: list[int],
     seed: int,
@@ -71,12 +72,14 @@ def run(
         each = zip(
             conditions, decided.predicted[:, tested], decided.weights[:, tested], strict=False
         )
-        for (noise, snr), predicted, gamma in each:
+        for (noise, snr, degradation), predicted, gamma in each:
             outcomes[method].append(_outcome(predicted != labels, sample))
             words = pd.Categorical.from_codes(predicted, table.vocabulary)
-            parts.append(token_columns.assign(method=method, noise=noise, snr=snr, predicted=words))
+            key = {"method": method, "noise": noise, "snr": snr}
+            parts.append(token_columns.assign(**key, predicted=words, degradation=degradation))
             if np.isfinite(gamma).all():
-                weights.append((method, noise, snr, gamma.mean(), *np.percentile(gamma, [25, 75])))
+                quartiles = np.percentile(gamma, [25, 75])
+                weights.append((method, noise, snr, degradation, gamma.mean(), *quartiles))
     predictions = pd.concat(parts)
     confusions = predictions.groupby(["method", "label", "predicted"], observed=True).size()
     wrong_by_tau = [
@@ -92,4 +95,5 @@ def run(
         "tau": _tau_table(taus, wrong_by_tau, tau_choices, sample),
         "confusions": confusions.reset_index(name="count"),
     }
-    write_tables(output, tables | shared_tables(RECOGNITION, outcomes, conditions, sample))
+    tables |= shared_tables(RECOGNITION.metric, outcomes, conditions, sample, audio_baseline)
+    write_tables(output, tables)

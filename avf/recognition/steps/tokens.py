@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from avf import archive
 from avf.corpus.decoded import Decoded
 from avf.corpus.items import Items
@@ -12,7 +10,6 @@ from avf.corpus.screening import require_few_faults, screen
 from avf.corpus.survey import take_survey
 from avf.errors import AvfError
 from avf.evaluation.splits import untrainable
-from avf.recognition.features import padded_span
 from avf.recognition.tokens import Tokens
 
 
@@ -24,7 +21,6 @@ def run(
     sounds: list[Path],
     tracks: list[Path],
     alignments: list[Path],
-    padding: float,
     band: float | None,
 ) -> None:
     corpus = read_listing(overview, Overview)
@@ -37,8 +33,6 @@ def run(
     labels, folds = items.label.tolist(), items.fold.tolist()
     if problems := untrainable(corpus.vocabulary, labels, folds, corpus.folds):
         raise AvfError(*(f"{name}: {why}" for name, why in survey.excluded.items()), *problems)
-    spans = zip(items.span.tolist(), items.recorded.tolist(), strict=True)
-    frames = np.array([padded_span(span, padding, within) for span, within in spans])
     survey.excluded = corpus.left_out | survey.excluded
     archive.save(output["survey"], survey)
-    archive.save(output["tokens"], Tokens(items, frames, corpus.vocabulary, corpus.folds))
+    archive.save(output["tokens"], Tokens(items, corpus.vocabulary, corpus.folds))
