@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: demo test test-lowest lint bench pins
+.PHONY: demo test encoders test-lowest lint bench pins
 
 demo: .venv/installed
 	$(BIN)/avf run config.yaml
 
 test: .venv/tested
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST)
+
+# With pip, because uv would pass over a CPU build of PyTorch that pip is set up to find.
+encoders: .venv/tested
+	$(BIN)/pip install --quiet --disable-pip-version-check -c envs/pins.txt torch==2.13.0 -e '.[encoders]'
 
 test-lowest: .venv/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest

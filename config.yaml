@@ -28,7 +28,13 @@ recognition:
   # band: 4000 # Hz; left out, the band that the recordings' sound fills
   # methods: [audio, video, li, two_level, robust] # default: all that the corpus allows
   # speakers: [s01, s02, s03, s04] # default: all
-  # features: {lipnet: {rate: 25, modality: video}} # your own: a manifest column of .npy files
+  # features: # each gives methods of its own
+  #   bands: {function: ideas.py:bands, modality: audio, rate: 100}
+  #   whisper: {encoder: openai/whisper-tiny} # needs the `encoders` extra
+  #   lipnet: {rate: 25, modality: video} # a manifest column of .npy files
+  # fusions: {best_of: {function: ideas.py:best_of, streams: [audio, video]}}
+  # degradations: {offset: [-0.08, 0.08], blur: [3], dropout: [0.5]} # each in every noise
+  # sweep: {mixtures: [1, 3, 5]} # the methods that it affects, once for each value
   # padding: 0.04 # seconds kept on either side of a word
   # cepstra: 12 # MFCCs, before deltas
   # lip_components: 12 # principal components of the lip images, before deltas
@@ -48,7 +54,8 @@ prominence:
   repeats: 5 # random splits; the paper's 30 is the default
   noises: [car]
   snrs: [10, 0, -10]
-  # As above: framing, folds, band, methods, speakers, features, inner_folds, final_model, synthetic.
+  # As above: framing, folds, band, methods, speakers, features, fusions, degradations, sweep,
+  # inner_folds, final_model and synthetic.
   # test_share: 0.25 # of each random split
   # min_kappa: 0.5 # speakers whose annotators agree less are left out
   # c: [1, 8, 64] # the SVMs' search; time grows with each value

@@ -22,19 +22,21 @@ from avf.evaluation.intervals import difference_interval
 from avf.evaluation.resampling import Resampling
 from avf.prominence import learned
 from avf.prominence.steps.tested import Detection, TestedWords
-from avf.recognition import augment, robust_training
+from avf.recognition import augment, reliability, robust_streams, robust_training
+from avf.recognition.gate import PictureGate
 from avf.recognition.steps.records import Decisions
 from avf.recognition.tokens import Tokens
 from benchmarks.jobs import Job, finished_jobs
 
 ROBUST = ["babble", "noise that swells", "formant shifts", "moved lip crops", "reliabilities"]
+ROBUST += ["following the lag", "the gate"]
 LEARNED = ["the same word", "the other words", "learned weights"]
 
 
 def _without(part: str) -> AbstractContextManager[Any]:
-    if part in robust_training.RECIPES:
-        rest = {name: own for name, own in robust_training.RECIPES.items() if name != part}
-        return patch.dict(robust_training.RECIPES, rest, clear=True)
+    if part in robust_streams.RECIPES:
+        rest = {name: own for name, own in robust_streams.RECIPES.items() if name != part}
+        return patch.dict(robust_streams.RECIPES, rest, clear=True)
     fit_scorer = learned.fit_scorer
 
     def forgetful(*training: np.ndarray) -> learned.CueScorer:
@@ -51,7 +53,9 @@ def _without(part: str) -> AbstractContextManager[Any]:
         "noise that swells": (augment, "MOST_SWELL", 0),
         "formant shifts": (augment, "warp_spectra", lambda spectra, _: spectra),
         "moved lip crops": (augment, "moved_components", lambda components, _: components),
-        "reliabilities": (robust_training, "DECAY", 1e3),
+        "reliabilities": (reliability, "DECAY", 1e3),
+        "following the lag": (robust_training, "fit_sharpness", lambda *_: 0.0),
+        "the gate": (PictureGate, "__call__", lambda _, opinions, signs: opinions.fused),
         "the same word": (learned, "fit_scorer", forgetful),
         "the other words": (learned, "OTHERS_SCALE", 0),
         "learned weights": (learned, "fit_stack", equal_weights),
@@ -93,7 +97,7 @@ def mean_errors(results: Path, method: str, part: str) -> tuple[np.ndarray, Resa
 def _variants(results: Path) -> Iterator[tuple[str, list[str]]]:
     cues = ["duration", "pitch", "balance"]
     parts = {
-        "robust": [*robust_training.RECIPES, *ROBUST],
+        "robust": ["clean", "noisy", "network", *ROBUST],
         "audio_learned": [*cues, *LEARNED],
         "av_learned": [*cues, "nose", "mouth", *LEARNED],
     }

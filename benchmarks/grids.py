@@ -12,14 +12,14 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from avf.parts import FUSIONS
+from avf.parts import FUSIONS, MODALITIES, OwnParts
 from avf.prominence.methods import METHODS
 from avf.recognition.methods import method_table
 from avf.video.face_model import NAME, fetch_face_model
 
 AVF = str(Path(sys.executable).with_name("avf"))
 PAPERS_METHODS = {
-    "recognition": [name for name in method_table() if name != "robust"],
+    "recognition": [name for name in method_table(OwnParts(), MODALITIES) if "robust" not in name],
     "prominence": [name for name, method in METHODS.items() if method.fusion != FUSIONS["learned"]],
 }
 

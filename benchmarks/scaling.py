@@ -55,7 +55,7 @@ def speakers() -> None:
 def words() -> None:
     """The largest SVM with its search, on eight of the 11 speakers, tested on the other three."""
     work = BENCH / "prominence/grid/avf-work/prominence"
-    patterns = ("words/*.npz", "acoustic/*/noise=clean/*.npz", "visual/*.npz")
+    patterns = ("words/*.npz", "acoustic/*/noise=clean/*.npz", "visual/*/noise=clean/*.npz")
     tables, heard, seen = (sorted(work.glob(pattern)) for pattern in patterns)
     speaker = read_words(tables).speaker
     split = [-1 if (number := int(name[1:])) > 8 else number % 3 for name in speaker]

@@ -9,7 +9,7 @@ set -euo pipefail
 if [[ ${1:-} != inside ]]; then
     scratch=$(mktemp -d)
     unshare --net --mount --uts --pid --fork --kill-child --mount-proc \
-        timeout 420 bash "$0" inside "$scratch" &
+        timeout 480 bash "$0" inside "$scratch" &
     cluster=$!
     trap 'kill -9 $cluster 2>/dev/null || true; rm -rf "$scratch"' EXIT
     wait $cluster
@@ -66,10 +66,23 @@ node_is_idle() { [[ $(sinfo -h -o %T 2>/dev/null) == idle ]]; }
 jobs_wait() { [[ -n $(squeue -h -t pending) ]]; }
 wait_for node_is_idle
 
+cat >helper.py <<CODE
+def strongest(scores):
+    return scores.max(axis=0)
+CODE
+cat >ideas.py <<CODE
+from helper import strongest
+def rule(scores):
+    return strongest(scores)
+def rows(clip):
+    return clip.mouths.mean(axis=2)
+CODE
 cat >config.yaml <<CONFIG
 recognition:
-  {corpus: demo, demo: {speakers: 2, words: 3, takes: 3}, folds: 2, methods: [audio, video],
-   noises: white, snrs: 10, final_model: false}
+  {corpus: demo, demo: {speakers: 2, words: 3, takes: 3}, folds: 2, methods: [mine],
+   features: {rows: {function: "ideas.py:rows", modality: video}},
+   fusions: {mine: {function: "ideas.py:rule", streams: [audio, rows]}},
+   degradations: {blur: 2}, sweep: {cepstra: 8}, noises: white, snrs: 10, final_model: false}
 prominence:
   {corpus: demo, demo: {speakers: 1, sentences: 30}, repeats: 2, methods: [audio_learned],
    noises: [], final_model: false}

@@ -1,6 +1,7 @@
 """Making input files, and running avf as users do."""
 
 import csv
+import re
 import shutil
 import subprocess
 import sys
@@ -33,10 +34,10 @@ ROOT = Path(__file__).parents[1]
 AVF = str(Path(sys.executable).with_name("avf"))
 
 
-def avf(*arguments, ok=True, **options):
+def avf(*arguments, ok=True, own_traceback=False, **options):
     done = subprocess.run([AVF, *map(str, arguments)], capture_output=True, text=True, **options)
     done.text = done.stdout + done.stderr
-    assert "Traceback" not in done.text, done.text
+    assert ("Traceback" in done.text) == own_traceback, done.text
     assert (done.returncode == 0) == ok, done.text
     return done
 
@@ -177,6 +178,16 @@ def job_logs(folder):
         with suppress(FileNotFoundError):  # a job that starts removes its log
             ends[str(path.relative_to(work).with_suffix(""))] = path.stat().st_mtime_ns
     return ends
+
+
+def manual_blocks(language):
+    """The examples on the manual's page about own ideas."""
+    page = (ROOT / "docs/own-ideas.md").read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+def manual_code():
+    return "\n\n".join(manual_blocks("python"))
 
 
 def copy_of(source, target):

@@ -11,6 +11,7 @@ from avf.corpus.checked import Corpus
 from avf.errors import AvfError
 from avf.parts import MODALITIES, Method, modalities_in
 from avf.pipeline.code import EXTRAS
+from avf.plugins.loading import load
 from avf.plugins.reach import inspect_function
 from avf.sweeps import Sweep
 
@@ -25,6 +26,10 @@ def _named(settings: StudySettings, key: str) -> Iterator[tuple[str, str]]:
                     yield place, value
 
 
+def _can_learn(rule: type) -> bool:
+    return hasattr(rule, "fit") and hasattr(rule, "decision_function")
+
+
 def check_ideas(corpus: Corpus) -> None:
     folder = corpus.config_file.path.absolute().parent
     for place, function in _named(corpus.settings, "function"):
@@ -35,6 +40,8 @@ def check_ideas(corpus: Corpus) -> None:
             continue
         if code.is_class and not place.startswith("fusions"):
             corpus.complain(place, "this is a class, and a function is needed")
+        elif code.is_class and not _can_learn(load(code.location, code.folder)):
+            corpus.complain(place, "a class needs the methods 'fit' and 'decision_function'")
     for place, encoder in _named(corpus.settings, "encoder"):
         if not all(map(find_spec, EXTRAS)):
             corpus.complain(place, INSTALL_ADVICE)

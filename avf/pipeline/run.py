@@ -177,13 +177,14 @@ class Run:
         """After the last job, if none failed."""
         (self.output / cluster.ON_CLUSTER).unlink(missing_ok=True)
         ledger = result_files.read_ledger()
-        made_report = any("report.html" in job.output for job in self._workflow.dag.jobs)
-        if not (made_report and all(name in ledger for name in self._results)):
+        wanted = {str(name) for job in self._workflow.dag.jobs for name in job.output}
+        if not ("report.html" in wanted and all(name in ledger for name in self._results)):
             return  # what is left of earlier settings belongs to the report that is there
+        wanted |= set(self._results)
         kept = (*result_files.REPORT_FOLDERS, "models/")
         with _plain_errors():
             result_files.remove_results(
-                lambda name: name not in self._results and not name.startswith(kept)
+                lambda name: name not in wanted and not name.startswith(kept)
             )
         for name in ledger.keys() - set(self._results):
             if name.startswith("models/") and name.endswith(".npz") and Path(name).exists():

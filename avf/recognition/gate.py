@@ -10,6 +10,7 @@ from avf.logistic import sigmoid
 from avf.recognition.reliability import ReliabilityFusion, signs_of_reliability
 
 DECAY = 1e-4
+INTACT_WEIGHT = 2  # against a spoiled picture: most are sound
 
 
 class Opinions(NamedTuple):
@@ -61,12 +62,14 @@ def fit_gate(
     gate = PictureGate(usual.mean(axis=0), usual.std(axis=0) + 0.02, np.zeros(0))
     terms, truth = gate.terms(opinions, signs), (np.arange(len(labels)), labels)
     gain = opinions.fused[truth] - opinions.heard[truth]
+    shares = np.where(is_intact, INTACT_WEIGHT, 1.0)
+    shares /= shares.sum()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = terms @ weights
         losses = np.logaddexp(0, odds) - np.logaddexp(0, odds + gain)
-        gradient = (sigmoid(odds) - sigmoid(odds + gain)) @ terms / len(terms)
-        return losses.mean() + DECAY * weights @ weights, gradient + 2 * DECAY * weights
+        gradient = (shares * (sigmoid(odds) - sigmoid(odds + gain))) @ terms
+        return shares @ losses + DECAY * weights @ weights, gradient + 2 * DECAY * weights
 
     free, at_most_zero = [(-np.inf, np.inf)], [(-np.inf, 0.0)]
     bounds = free * len(gate.mean) + at_most_zero * len(gate.mean) + free

@@ -84,7 +84,8 @@ def condition_table(results: Results, title: str, name: str) -> Block:
     figures = wide.reset_index(drop=True).rename(columns=results.title)
     if len(figures) > 1:
         keys.loc[len(keys)] = ["Mean", *[""] * (keys.shape[1] - 2), None]
-        figures.loc[len(figures)] = figures.mean(skipna=False)
+        means = results.tables["means"].set_index("method")["mean"]
+        figures.loc[len(figures)] = means.rename(index=results.title)
     best = figures.eq(figures.min(axis=1), axis=0) & (len(methods) > 1)
     table = results.table(name, pd.concat([keys, figures], axis=1), best, keys.shape[1] - 1)
     text = "In percent. Each row's lowest is in bold." if len(methods) > 1 else "In percent."

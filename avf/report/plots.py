@@ -94,7 +94,8 @@ def against(
         x, joined = rows["x"].replace(np.inf, apart) + nudge, np.isfinite(rows["x"])
         low, high = (rows[bound] for bound in bounds)
         axes.vlines(x, low, high, color=look.colour, linewidth=1, alpha=0.45)
-        axes.plot(x[~joined], rows[value][~joined], clip_on=False, **_marks(look))
+        if not joined.all():
+            axes.plot(x[~joined], rows[value][~joined], clip_on=False, **_marks(look))
         line = x[joined], rows[value][joined]
         handles += axes.plot(*line, linewidth=1.4, clip_on=False, **_marks(look))
     shown = [*xs[:: len(xs) // 10 + 1], *({np.inf} & ticks.keys())]

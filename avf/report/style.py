@@ -84,7 +84,7 @@ def grouped(methods: Sequence[str], groups: Mapping[str, Sequence[str]]) -> dict
             rest = [name for name in rest if name not in members]
     step = LINES_PER_FIGURE
     return result | {
-        f"Further methods, {i // step + 1}": rest[i : i + step] for i in range(0, len(rest), step)
+        f"Further methods ({i // step + 1})": rest[i : i + step] for i in range(0, len(rest), step)
     }
 
 

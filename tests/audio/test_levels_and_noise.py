@@ -50,7 +50,7 @@ def test_the_telephone_band_is_flat_from_300_to_3400_hz():
 
 
 def mixed(noise, level, snr, seed):
-    return add_noise(Clip(SPEECH, level), snr, np.random.default_rng(seed), noise=noise).sound
+    return add_noise(Clip(SPEECH, level=level), snr, np.random.default_rng(seed), noise=noise).sound
 
 
 @given(st.sampled_from(BUILT_IN_NOISES), st.floats(-20, 40), st.integers(0, 2**62))

@@ -17,6 +17,7 @@ from avf.corpus.sources import Source
 from avf.errors import ClipError
 from avf.frames import Frames
 from avf.recognition.features import audio_features
+from avf.video import CropSettings
 from tests.support import sound_of, spoken, tone, write_media
 
 SAMPLES, FRAMES, _, (WORD,) = spoken(("manisu",))
@@ -116,7 +117,7 @@ def test_a_guessed_length_is_not_trusted_and_a_lost_file_is_no_clip_fault(tmp_pa
 
 def test_damage_counts_within_a_rows_own_span(data):
     span = PictureSpan("a", Source(str(data / "grid-originals/s4/bbaf2a.mpg")), 0, 2.9)
-    assert "corrupt" in dict(track_mouths([span], "cropped", None))["a"].reason
+    assert "corrupt" in dict(track_mouths([span], CropSettings("cropped"), None))["a"].reason
 
 
 def test_tags_in_a_legacy_encoding_do_not_matter(tmp_path):
@@ -155,7 +156,9 @@ def test_rows_of_one_video_share_one_decoding(tmp_path, monkeypatch):
     monkeypatch.setattr(media.av, "open", lambda *a, **k: opened.append(a) or original(*a, **k))
     spans = {"late": [3, 4], "early": [0.4, 1], "overlapping": [0.8, 2]}
     clips = [PictureSpan(name, Source(path), *span) for name, span in spans.items()]
-    tracks = {name: picture.track for name, picture in track_mouths(clips, "cropped", None)}
+    tracks = {
+        name: picture.track for name, picture in track_mouths(clips, CropSettings("cropped"), None)
+    }
     assert len(opened) == 1
     assert [(len(tracks[name].times), tracks[name].lips[0, 0, 0]) for name in spans] == [
         (25, 170),

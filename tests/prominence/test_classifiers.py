@@ -9,12 +9,12 @@ from sklearn.svm import SVC
 
 from avf.clip import Timed
 from avf.evaluation.metrics import equal_error_rate, roc
-from avf.fusion import product
+from avf.fusion import Fuser, product
 from avf.logistic import fit_logistic, logits, sigmoid
-from avf.parts import FUSIONS
+from avf.parts import FUSIONS, Fusion
 from avf.prominence import TEST, fusion, learned
 from avf.prominence.functionals import describe, durations, scale_to_range, with_context
-from avf.prominence.methods import METHODS, method
+from avf.prominence.methods import METHODS
 from avf.prominence.solver import decision_path
 from avf.prominence.svm import classify, squared_distances
 
@@ -112,8 +112,8 @@ def test_the_ridge_of_a_logistic_regression_spares_the_intercept():
 
 
 def test_an_unknown_fusion_is_no_product():
-    with pytest.raises(KeyError, match="sum"):
-        method("Summed", "f0", "loudness", fusion="sum")
+    with pytest.raises(AttributeError, match="sum"):
+        Fuser(Fusion("avf.fusion:sum"), {})(np.zeros((2, 1, 2)), ["a"])
 
 
 def test_the_table_has_the_papers_14_methods():

@@ -11,7 +11,7 @@ from avf.projections import canonical_correlation, discriminants
 from avf.recognition import augment
 from avf.recognition.lips import at_audio_rate
 from avf.recognition.methods import STREAMS
-from avf.recognition.robust_training import fit_fusion
+from avf.recognition.reliability import fit_fusion
 from avf.recognition.weights import AdaptiveWeights, reliability, right_intervals
 from tests.support import spoken
 

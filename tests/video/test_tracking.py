@@ -10,7 +10,7 @@ from scipy.fft import dctn
 
 from avf.corpus.media import read_frames
 from avf.errors import AvfError, ClipError
-from avf.video import mouths
+from avf.video import CropSettings, features, mouths
 from avf.video.brightness import balance_brightness
 from avf.video.corners import find_corners
 from avf.video.face_model import fetch_face_model
@@ -22,7 +22,7 @@ _, FRAMES, LANDMARKS, _ = spoken(("same", "bada"))
 
 
 def tracked(frames, framing="face", detector=None, landmarks=None):
-    tracker = mouths.MouthTracker(framing, detector, landmarks)
+    tracker = mouths.MouthTracker(CropSettings(framing), detector, landmarks)
     for number, frame in enumerate(frames):
         tracker.add(number / 25, np.ascontiguousarray(frame))
     return tracker.finish()
@@ -66,7 +66,7 @@ def test_symmetry_axis_brightness_and_dct():
     lit = 0.5 * image + np.linspace(0, 60, 100)
     np.testing.assert_allclose(balance_brightness(lit), balance_brightness(image), atol=1e-2)
     expected = dctn(image.astype(float), norm="ortho")[[0, 0, 1, 1, 0, 2], [0, 1, 0, 1, 2, 0]]
-    np.testing.assert_allclose(mouths.lowest_dct(image[None], 6)[0], expected, atol=0.05)
+    np.testing.assert_allclose(features.lowest_dct(image[None], 6)[0], expected, atol=0.05)
 
 
 def test_mouth_corners_are_found_and_rotation_and_scale_removed():

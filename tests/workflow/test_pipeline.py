@@ -16,9 +16,9 @@ from avf.corpus.decoded import Aligned, Fault
 from avf.corpus.file_cache import FileCache
 from avf.corpus.words import Word
 from avf.errors import AvfError
+from avf.files import names_in_paths
 from avf.frames import Frames
 from avf.pipeline import cluster, code
-from avf.pipeline.outline import names_in_paths
 from tests.support import ROOT, avf, write_config
 
 

@@ -24,6 +24,7 @@ from tests.support import (
     ROOT,
     avf,
     demo_rows,
+    manual_code,
     read_rows,
     table,
     write_config,
@@ -44,6 +45,7 @@ def relabel(path, choose):
 
 def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
     rng, shared = np.random.default_rng(0), QUICK | {"split": "manifest"}
+    shared["features"] = {"bands": {"function": "ideas.py:bands", "modality": "audio", "rate": 100}}
     words = [
         row | {"fold": "test" if row["speaker"] == "s04" else "train"}
         for row in read_rows(folder / "words.csv")
@@ -54,10 +56,20 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
     ]
     config = {
         "recognition": shared
-        | {"corpus": "words.csv", "tau": [0, 3], "methods": ["li", "two_level", "robust"]},
+        | {
+            "corpus": "words.csv",
+            "tau": [0, 3],
+            "fusions": {"mine": {"function": "ideas.py:Stack", "streams": ["ei", "robust_audio"]}},
+            "methods": ["li", "two_level", "robust", "mine", "bands_robust"],
+        },
         "prominence": shared
-        | {"corpus": "sentences.csv", "methods": ["av_fldf_extended_weighted", "av_learned"]},
+        | {
+            "corpus": "sentences.csv",
+            "fusions": {"mine": {"function": "ideas.py:Stack", "streams": ["nose", "bands"]}},
+            "methods": ["av_fldf_extended_weighted", "av_learned", "mine", "bands_learned"],
+        },
     }
+    (folder / "ideas.py").write_text(manual_code())
     write_rows(folder / "sentences.csv", sentences)
     seen = []
     for _ in range(2):
@@ -78,7 +90,7 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
             row["label"] = other
         for row in sentences[::4]:
             relabel(folder / row["alignment"], lambda: str(rng.integers(2)))
-    assert len(seen[0][0]) == 6
+    assert len(seen[0][0]) == 7
     assert seen[0][0] == seen[1][0]
     for before, after in zip(seen[0][1:], seen[1][1:], strict=True):
         assert (before["label"] != after["label"]).any()
@@ -188,7 +200,7 @@ def test_the_final_model_is_trained_as_the_tested_ones_were(split, shifted):
     folds = list("1122" if split == "speakers" else "1212")
     numbers = [np.zeros(4)] * 6
     items = Items(*(np.array(list(text)) for text in ("abcd", "xxyy", "abcd", folds)), *numbers)
-    tokens = Tokens(items, np.zeros((4, 2)), [], ["1", "2"])
+    tokens = Tokens(items, [], ["1", "2"])
     assert [tokens.has_unseen_speakers(fold) for fold in ("1", "2", None)] == [shifted] * 3
 
 

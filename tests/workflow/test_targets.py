@@ -126,7 +126,7 @@ def test_a_fresh_dry_run_lists_the_whole_demo_grid(tmp_path):
     counts = dict(re.findall(r"^(\w+) +(\d+)$", snakemake(config, "-n"), re.MULTILINE))
     assert counts["recognition_spectra"] == "7"  # clean, and 2 noises × 3 SNRs
     assert counts["prominence_acoustic"] == "20"  # 5 speakers × 4 conditions
-    assert (counts["recognition_fuse"], counts["report_page"]) == ("9", "1")
+    assert (counts["recognition_fuse"], counts["report_page"]) == ("11", "1")
     assert not list(tmp_path.rglob("*.mp4"))
     pictured = (ROOT / "docs/rules.svg").read_text(encoding="utf-8")
     graph = re.findall(r'label = "(\w+)"', avf("run", config, "--rulegraph").stdout)
