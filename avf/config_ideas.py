@@ -68,7 +68,9 @@ class IdeaSettings(Section):
             require_plain_name(name)
             rest = {other: features[other] for other in features.keys() - {name}}
             others = cls.study.methods(own_parts_in({"features": rest}, {}), MODALITIES)
-            if name in {*others, *TAKEN_NAMES} or (feature.is_stored and name in COLUMNS):
+            # A feature may be called as another's `_robust` or `_learned`, and then has the name.
+            yielding = {f"{other}_{end}" for other in rest for end in ("robust", "learned")}
+            if name in {*others.keys() - yielding, *TAKEN_NAMES} or (feature.is_stored and name in COLUMNS):
                 raise ValueError(f"the name '{name}' is taken")
         return dict(sorted(features.items()))
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from avf.clip import Clip
+from avf.config import RecognitionSettings
 from avf.corpus import grid
 from avf.corpus.file_cache import FileCache
 from avf.degradation import Treatment, degrade
@@ -202,6 +203,12 @@ def test_a_sweep_lists_each_method_by_the_settings_that_affect_it(folder):
         "li[hidden_units=5]": 0,  # the config's own
         "robust": 0,
     }
+
+
+def test_a_stored_config_keeps_a_feature_that_is_named_as_a_new_method():
+    features = {name: {"rate": 50} for name in ("net_robust", "net")}
+    table = RecognitionSettings(corpus="demo", features=features).method_table()
+    assert table["net_robust"].streams == ("net_robust",)
 
 
 def test_robust_comes_with_each_modality_alone_by_default(folder):
