@@ -21,7 +21,10 @@ def blur(clip: Clip, sigma: float, rng: np.random.Generator) -> Clip:
     assert clip.mouths is not None
     if not sigma:
         return clip
-    return replace(clip, mouths=np.array([cv2.GaussianBlur(m, (0, 0), sigma) for m in clip.mouths]))
+    # As two matrix products, which for a wide blur is many times faster than filtering.
+    along_rows = cv2.GaussianBlur(np.eye(clip.mouths.shape[1], dtype=np.float32), (0, 1), sigma)
+    blurred = along_rows.T @ clip.mouths.astype(np.float32) @ along_rows
+    return replace(clip, mouths=blurred.round().astype(np.uint8))
 
 
 def shown_frames(times: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:

@@ -22,7 +22,7 @@ def test_a_late_picture_shows_a_token_earlier_frames():
 def test_blur_agrees_with_scipy():
     mouths = np.random.default_rng(0).integers(0, 256, (2, 96, 96), np.uint8)
     expected = gaussian_filter(mouths.astype(float), (0, 3, 3), mode="mirror")
-    np.testing.assert_allclose(blur(Clip(mouths=mouths), 3, None).mouths, expected, atol=2)
+    np.testing.assert_allclose(blur(Clip(mouths=mouths), 3, None).mouths, expected, atol=0.6)
 
 
 @given(st.floats(0, 1), st.integers(0, 1000))
