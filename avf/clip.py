@@ -1,7 +1,6 @@
 """What extractors and degradations see of an utterance or a token. Times are seconds."""
 
 from collections.abc import Collection, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -80,14 +79,14 @@ class Clip:
             part.stored = self.stored.cut(start, end)
         return part
 
-    def copy_of(self, modalities: Collection[str]) -> "Clip":
-        """What a user's function gets, and may change in place."""
+    def only(self, modalities: Collection[str]) -> "Clip":
+        """What a user's function sees."""
         part = Clip()
         if "audio" in modalities:
             part.sound, part.level = self.sound, self.level
         if "video" in modalities:
             part.mouths, part.times, part.nose = self.mouths, self.times, self.nose
-        return deepcopy(part)
+        return part
 
 
 def rows_within(times: np.ndarray, start: float, end: float) -> slice:

@@ -25,7 +25,6 @@ from avf.config_types import Section, cause_of, listed, number_text, problem_at
 from avf.corpus.manifest import COLUMNS
 from avf.errors import suggestion
 from avf.parts import MODALITIES, Method, OwnParts
-from avf.prominence.methods import TAKEN_NAMES
 from avf.studies import Study
 
 MAX_VARIANTS = 1000
@@ -40,7 +39,7 @@ def _dotted(sweep: Any) -> Any:
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}": values for inner, values in _dotted(value).items()}
         else:
-            flat[key] = listed(value)
+            flat[key] = [None if each in ("null", "~") else each for each in listed(value)]
     return flat
 
 
@@ -70,7 +69,9 @@ class IdeaSettings(Section):
             others = cls.study.methods(own_parts_in({"features": rest}, {}), MODALITIES)
             # A feature may be called as another's `_robust` or `_learned`, and then has the name.
             yielding = {f"{other}_{end}" for other in rest for end in ("robust", "learned")}
-            if name in {*others.keys() - yielding, *TAKEN_NAMES} or (feature.is_stored and name in COLUMNS):
+            if name in {*others.keys() - yielding, *cls.study.taken_names} or (
+                feature.is_stored and name in COLUMNS
+            ):
                 raise ValueError(f"the name '{name}' is taken")
         return dict(sorted(features.items()))
 
@@ -114,6 +115,8 @@ class IdeaSettings(Section):
         of_features = [f"features.{n}.{k}" for n, f in self.features.items() for k in f.sweepable]
         if key not in (allowed := [*self.sweepable, *of_features]):
             cause = suggestion(key, allowed)
+            if key.startswith("features.") and of_features:
+                cause = f"of the features, choose from {', '.join(of_features)}"
             if key in {*type(self).model_fields, "seed", "protocol"}:
                 cause = "it sets the items, the folds or the grid; run each value with --config"
             raise problem_at(("sweep", key), f"this cannot be swept: {cause}")
@@ -123,7 +126,14 @@ class IdeaSettings(Section):
             values = [self.changed({key: each}, context).value_of(key) for each in self.sweep[key]]
         except ValidationError as error:
             raise problem_at(("sweep", key), cause_of(error.errors()[0])) from None
-        return sorted({repr(value): value for value in values}.values())
+        if (
+            key == "band"
+            and (most := self.value_of(key))
+            and any((v or math.inf) > most for v in values)
+        ):
+            raise problem_at(("sweep", key), f"no value may be above the study's, {most:g}")
+        distinct = {repr(value): value for value in values}.values()
+        return sorted(distinct, key=lambda value: (value is not None, value))
 
     def changed(self, values: Mapping[str, Any], context: Any = None) -> Self:
         """These settings with other `values`, by dotted key, and with no sweep."""

@@ -124,7 +124,7 @@ class DegradationSetting(Section):
     def check(self, name: str) -> None:
         require_plain_name(name)
         if name in DEGRADATIONS and (self.function or self.modality):
-            raise ValueError(f"the name '{name}' is taken")
+            raise ValueError(f"'{name}' is built in: give it levels alone, or use another name")
         if name in BUILT_IN_LEVELS:
             least, most, meaning = BUILT_IN_LEVELS[name]
             if not least <= self.levels[0] <= self.levels[-1] <= most:

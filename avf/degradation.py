@@ -1,5 +1,6 @@
 """Applying any degradation to a clip."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,7 +54,7 @@ def degrade(treatment: Treatment, clip: Clip, **options: object) -> Clip:
     """`clip` is a whole utterance, and named by its id."""
     degradation, modalities = treatment.degradation, modalities_in(treatment.degradation.modality)
     rng = np.random.default_rng(draw(treatment.seed, clip.name, treatment.name))
-    seen = clip.copy_of(modalities) if degradation.own else clip
+    seen = deepcopy(clip.only(modalities)) if degradation.own else clip
     with degradation.blamed(f"{clip.name}, at the level {treatment.level:g}"):
         changed = degradation(seen, treatment.level, rng, **options)
     try:

@@ -1,6 +1,7 @@
 """Applying any extractor to clips, and keeping the frames."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,27 +38,36 @@ def fills(frames: int, rate: float, duration: float) -> bool:
 
 def _timed(given: object, rate: float | None, clip: Clip) -> Timed:
     values = as_frames(given)
-    if rate is None:
-        assert clip.times is not None
-        if len(values) != len(clip.times):
-            raise ValueError(f"the shape {values.shape} for {len(clip.times)} video frames")
-        return Timed(clip.times, values)
-    if not fills(len(values), rate, clip.duration):
+    if rate and not fills(len(values), rate, clip.duration):
         expected = f"about {clip.duration * rate:.0f} frames at {rate:g} Hz"
         raise ValueError(f"the shape {values.shape}, not (frames, dimensions) with {expected}")
-    return Timed(frame_times(len(values), rate), values)
+    follows_video = clip.times is not None and len(values) == len(clip.times)
+    if rate and not (follows_video and clip.sound is None):
+        return Timed(frame_times(len(values), rate), values)
+    assert clip.times is not None
+    if not follows_video:
+        raise ValueError(f"the shape {values.shape} for {len(clip.times)} video frames")
+    return Timed(clip.times, values)
+
+
+def _own_frames(extractor: Extractor, clip: Clip) -> Timed:
+    """Frames at a rate count from the clip's start: for a picture alone, its first frame."""
+    seen, start = clip.only(modalities_in(extractor.modality)), 0.0
+    if extractor.rate and seen.sound is None and seen.times is not None:
+        start, seen.times = seen.times[0], seen.times - seen.times[0]
+    with extractor.blamed(clip.name):
+        given = extractor(deepcopy(seen))
+    times, values = _timed(given, extractor.rate, seen)
+    return Timed(start + times, values)
 
 
 def extract(extractor: Extractor, clips: Iterable[Clip], **options: object) -> Iterable[Timed]:
     """Each clip's frames, all with the same dimensions."""
     shape = None
     for clip in clips:
-        seen = clip.copy_of(modalities_in(extractor.modality)) if extractor.own else clip
-        with extractor.blamed(clip.name):
-            given = extractor(seen, **options)
+        frames = None if extractor.own else extractor(clip, **options)
         try:
-            is_timed = isinstance(given, Timed) and not extractor.own
-            frames = given if is_timed else _timed(given, extractor.rate, clip)
+            frames = frames or _own_frames(extractor, clip)
             shape = shape or frames.values.shape[1:]
             if frames.values.shape[1:] != shape:
                 raise ValueError(f"{frames.values.shape[1]} dimensions, and {shape[0]} before")

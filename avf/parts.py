@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from avf.audio import MADE_UP
-from avf.plugins.loading import OwnCode, load, own_traceback
+from avf.plugins.loading import OwnCode, import_from, load, own_traceback
 
 Modality = Literal["audio", "video"]
 MODALITIES: tuple[Modality, ...] = ("audio", "video")
@@ -46,6 +46,7 @@ class Part:
         if not self.own:
             yield
             return
+        import_from(self.own.folder)
         with own_traceback(f"{self.function} failed on {on}"):
             yield
 

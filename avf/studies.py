@@ -26,6 +26,7 @@ class Study:
     metric: Metric
     methods: Callable[[OwnParts, Collection[str]], dict[str, Method]]  # for a corpus's modalities
     streams: Callable[[Mapping[str, Extractor]], list[str]]  # that a user's fusion may name
+    taken_names: frozenset[str]  # that no feature may have, besides those of methods
     audio_baselines: tuple[str, ...]  # the first of these in a grid stands for audio alone
     label_items: Part  # its share of the quick check
     count_items: Part  # for `avf check`
@@ -39,6 +40,7 @@ RECOGNITION = Study(
     metric=Metric("error_rates", "error", "tokens", "error", "Word error (%)"),
     methods=recognition_methods.method_table,
     streams=recognition_methods.stream_names,
+    taken_names=frozenset(),
     audio_baselines=("audio",),
     label_items=Part("avf.recognition.labels:label_tokens"),
     count_items=Part("avf.recognition.labels:count_tokens"),
@@ -52,6 +54,7 @@ PROMINENCE = Study(
     metric=Metric("detection", "eer", "words", "EER", "Equal error rate (%)"),
     methods=prominence_methods.method_table,
     streams=prominence_methods.stream_names,
+    taken_names=frozenset(prominence_methods.TAKEN_NAMES),
     audio_baselines=("audio_fldf_extended", "audio_ff"),
     label_items=Part("avf.prominence.labels:label_words"),
     count_items=Part("avf.prominence.labels:count_words"),

@@ -5,7 +5,7 @@ out those that equal the config's own. So all jobs that a setting does not affec
 sweep finds the work of a run without it.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -27,17 +27,25 @@ class Entry:
     conditions: int  # it is tested in the study's first so many
 
 
+def plainest(entries: Iterable[Entry]) -> Entry:
+    """The first of those that have the most of the config's own values."""
+    return min(entries, key=lambda entry: entry.variant.count("+"))
+
+
 def first_of(methods: Sequence[str], entries: Sequence[Entry]) -> str | None:
-    """The name of the first of `methods` that is there: with the config's own values, if it is."""
-    present = [entry for entry in entries if entry.method in methods]
-    present.sort(key=lambda entry: (methods.index(entry.method), entry.variant.count("+")))
-    return present[0].name if present else None
+    """The name of the first of `methods` that is there, at its plainest."""
+    for method in methods:
+        if present := [entry for entry in entries if entry.method == method]:
+            return plainest(present).name
+    return None
 
 
 def _shown(values: list[object]) -> list[str]:
     """Files go by their names, if those differ."""
 
     def text(value: object) -> str:
+        if value is None:
+            return "default"
         if isinstance(value, list):
             return "/".join(map(text, value))
         return number_text(value) if isinstance(value, int | float) else str(value)

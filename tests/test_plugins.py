@@ -15,6 +15,7 @@ from avf.errors import AvfError
 from avf.extraction import extract
 from avf.fusion import Fuser
 from avf.parts import Degradation, Extractor, Fusion
+from avf.plugins.loading import import_from
 from avf.plugins.reach import inspect_function
 from tests.support import ROOT, checked, read_rows
 
@@ -55,11 +56,9 @@ CLIP = Clip(
 
 @pytest.fixture(autouse=True)
 def fresh_imports(monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
     yield
-    for name in [name for name in sys.modules if name.partition(".")[0] == "kit"]:
-        del sys.modules[name]
+    import_from(sys.path[0])
 
 
 def write(folder, files):
@@ -96,6 +95,57 @@ def test_the_digest_follows_what_a_function_reaches(tmp_path, old, new, matters)
         write(tmp_path, files)
         digests.add(inspect_function(f"{tmp_path}/ideas.py:mine", tmp_path, FileCache()).digest)
     assert len(digests) == 1 + matters
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "helper.py": "STEPS = []\ndef step(f): STEPS.append(f)",
+            "ideas.py": "from helper import *\n@step\ndef a(): return 111\ndef f(): STEPS[0]()",
+        },
+        {
+            "helper.py": "STEPS = []\ndef step(f): STEPS.append(f)",
+            "ideas.py": "from helper import step, STEPS\n@step\ndef a(): 111\ndef f(): STEPS[0]()",
+        },
+        {"ideas.py": "class A: pass\ndef tune(): A.x = 111\n_ = tune()\ndef f(): return A.x"},
+        {
+            "shared.py": "X = 0",
+            "tuned.py": "import shared\nshared.X = 111",
+            "ideas.py": "import shared, tuned\ndef f(): return shared.X",
+        },
+        {
+            "lib/__init__.py": "GAIN = 111",
+            "lib/filters.py": "",
+            "ideas.py": "import lib.filters\ndef f(): return lib.GAIN",
+        },
+    ],
+)
+def test_the_digest_follows_what_an_import_changes(tmp_path, files):
+    digests = set()
+    for number in ("111", "222"):
+        write(tmp_path, {name: text.replace("111", number) for name, text in files.items()})
+        digests.add(inspect_function(f"{tmp_path}/ideas.py:f", tmp_path, FileCache()).digest)
+    assert len(digests) == 2
+
+
+def test_two_folders_may_each_have_a_helper(tmp_path):
+    code = "def f(clip):\n    from helper import VALUE\n    return [VALUE] * 12"
+    extractors = []
+    for value in (1, 2):
+        write(tmp_path, {f"v{value}/helper.py": f"VALUE = {value}", f"v{value}/idea.py": code})
+        found = inspect_function(f"{tmp_path}/v{value}/idea.py:f", tmp_path, FileCache())
+        assert found.files[0].path == f"{tmp_path}/v{value}/helper.py"
+        extractors.append(Extractor("idea.py:f", "video", own=found))
+    assert [next(extract(each, [CLIP])).values.mean() for each in extractors * 2] == [1, 2, 1, 2]
+
+
+@pytest.mark.parametrize(("repeats", "rate"), [(1, 25), (4, 100)])
+def test_a_picture_feature_with_a_rate_is_late_with_the_picture(tmp_path, repeats, rate):
+    part = own(tmp_path, f"return x.mouths[:, 0].repeat({repeats}, axis=0)")
+    late = replace(CLIP, times=CLIP.times + 0.5)
+    on_time, shifted = extract(Extractor(**part, modality="video", rate=rate), [CLIP, late])
+    np.testing.assert_allclose(shifted.times, on_time.times + 0.5)
 
 
 def test_a_module_is_found_beside_the_config(tmp_path):
@@ -183,6 +233,7 @@ def corpus_with(folder, **settings):
         ({"degradations": {"blurr": 1}}, "did you mean 'blur'"),
         ({"degradations": {"offset": [80]}}, "from -2 to 2 .seconds"),
         ({"sweep": {"folds": [2, 3]}}, "sweep.folds: this cannot be swept: it sets the items"),
+        ({"band": 4000, "sweep": {"band": [6000]}}, "no value may be above the study's, 4000"),
         ({"sweep": {"mixture": [2]}}, "did you mean 'mixtures'"),
         ({"sweep": {"mixtures": [0, 1]}}, "sweep.mixtures: should be greater than or equal to 1"),
     ],
@@ -209,6 +260,15 @@ def test_a_stored_config_keeps_a_feature_that_is_named_as_a_new_method():
     features = {name: {"rate": 50} for name in ("net_robust", "net")}
     table = RecognitionSettings(corpus="demo", features=features).method_table()
     assert table["net_robust"].streams == ("net_robust",)
+
+
+def test_an_idea_that_is_not_among_the_methods_is_noted(folder):
+    pitch = {"function": "ideas.py:f", "modality": "video"}
+    corpus = corpus_with(
+        folder, features={"pitch": pitch}, methods="li", sweep={"band": [4e3, None]}
+    )
+    assert corpus.notes == ["'pitch' is not tested: 'methods' does not name it"]
+    assert [entry.name for entry in corpus.entries] == ["li[band=default]", "li[band=4000]"]
 
 
 def test_robust_comes_with_each_modality_alone_by_default(folder):

@@ -15,6 +15,7 @@ from avf.corpus.rows import CheckedRow
 from avf.corpus.screening import require_few_faults, screen
 from avf.corpus.survey import take_survey
 from avf.errors import AvfError
+from avf.pipeline.clips import band_within
 from avf.pipeline.folder import require_owner
 from avf.pipeline.result_files import require_ours
 from avf.recognition.labels import untrainable_words
@@ -64,6 +65,8 @@ def _check_content(corpus: Corpus) -> float | None:
         progress(done, len(corpus.used))
     survey = take_survey(usable, corpus.faults, corpus.settings.band)
     corpus.faults = survey.excluded
+    for band in corpus.settings.sweep.get("band", ()):
+        band_within(survey.band, band)
     if len(corpus.faults) > known:
         require_few_faults(corpus.faults, corpus.row_count)
         if corpus.vocabulary and not corpus.problems:

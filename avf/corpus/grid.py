@@ -1,7 +1,7 @@
 """The quick check's view of the grid: the user's own code, the methods, and their conditions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -89,6 +89,18 @@ def _check_degradations(corpus: Corpus) -> None:
             corpus.notes.append(f"no method uses what the degradation '{name}' changes")
 
 
+def _note_unused(corpus: Corpus, methods: Mapping[str, Method]) -> None:
+    settings = corpus.settings
+    used = {*methods, *(name for method in methods.values() for name in method.features)}
+    cause = "'methods' does not name it" if settings.methods else "the corpus lacks what it needs"
+    for name in (*settings.features, *settings.fusions):
+        if name not in used:
+            corpus.notes.append(f"'{name}' is not tested: {cause}")
+    for key in settings.sweep:
+        if not any(key in entry.values for entry in corpus.entries):
+            corpus.notes.append(f"the sweep of '{key}' affects none of the methods")
+
+
 def choose_grid(corpus: Corpus) -> None:
     settings, sweep = corpus.settings, Sweep(corpus.settings)
     counts = Counter(name for checked in corpus.readable for name in checked.modalities)
@@ -102,8 +114,6 @@ def choose_grid(corpus: Corpus) -> None:
         corpus.entries += sweep.entries(name, method.settings, _condition_count(settings, method))
         if missing := sorted(modality for modality in method.needs if not counts[modality]):
             corpus.complain("methods", f"'{name}' needs {missing[0]}, which the corpus lacks")
-    for key in settings.sweep:
-        if not any(key in entry.values for entry in corpus.entries):
-            corpus.notes.append(f"the sweep of '{key}' affects none of the methods")
+    _note_unused(corpus, chosen)
     _note_stored_features(corpus, list(chosen.values()))
     _check_degradations(corpus)

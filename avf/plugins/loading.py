@@ -1,5 +1,6 @@
 """Importing a user's function, `/path/file.py:name` or `package.module:name`."""
 
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import Any
 
 from avf.corpus.sources import Source
 from avf.errors import AvfError, suggestion
+from avf.seeds import draw
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -50,10 +52,41 @@ def own_traceback(what: str) -> Iterator[None]:
         raise AvfError(f"{what}:\n{''.join(told.format()).rstrip()}") from None
 
 
+class _ImportFolders:
+    """One folder's modules can be imported at a time: two folders may each have a `helper.py`."""
+
+    def __init__(self) -> None:
+        self._current: str | None = None
+        self._set_aside: dict[str, dict[str, ModuleType]] = {}
+
+    def switch_to(self, folder: str) -> None:
+        if folder == self._current:
+            return
+        if self._current:
+            self._leave(self._current)
+        self._current = None if folder in sys.path else folder
+        if self._current:
+            sys.path.append(folder)
+            sys.modules.update(self._set_aside.pop(folder, {}))
+
+    def _leave(self, folder: str) -> None:
+        def is_from_there(name: str) -> bool:
+            spec = getattr(sys.modules.get(name), "__spec__", None)
+            places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
+            return name != "avf" and any(os.path.dirname(place) == folder for place in places)
+
+        names = [name for name in list(sys.modules) if is_from_there(name.partition(".")[0])]
+        self._set_aside[folder] = {name: sys.modules.pop(name) for name in names}
+        sys.path[:] = [place for place in sys.path if place != folder]
+
+
+import_from = _ImportFolders().switch_to
+
+
 @cache
 def _import_file(path: str) -> ModuleType:
     """Under a name of its own: the file may be called as a library is."""
-    spec = spec_from_file_location(f"own_{Path(path).stem}_{len(sys.modules)}", path)
+    spec = spec_from_file_location(f"{Path(path).stem}_{draw(0, path)}", path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -64,8 +97,7 @@ def _import_file(path: str) -> ModuleType:
 def load(location: str, folder: str) -> Any:
     origin, _, name = location.rpartition(":")
     sys.dont_write_bytecode = True  # a run writes only into its output folder
-    if folder not in sys.path:
-        sys.path.append(folder)
+    import_from(folder)
     with own_traceback(f"{Path(origin).name} could not be imported"):
         module = _import_file(origin) if origin.endswith(".py") else import_module(origin)
     if not callable(getattr(module, name, None)):

@@ -14,16 +14,19 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec, resolve_name
 from inspect import isclass
+from itertools import accumulate
 from pathlib import Path
 
 from avf.corpus.file_cache import FileCache
 from avf.errors import AvfError
 from avf.pipeline.code import Code, installed_versions
-from avf.plugins.loading import OwnCode, load
+from avf.plugins.loading import OwnCode, import_from, load
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
 DYNAMIC = {"globals", "vars", "eval", "exec", "modules"}  # with these, any name may be reached
 WHOLE = "*"
+NO_NAME = ""  # reaches only what importing a module does besides defining names
 INSTALLED = [Path(sysconfig.get_path(name)) for name in ("purelib", "platlib")]
 _distributions = cache(packages_distributions)
 
@@ -70,27 +73,29 @@ def _used_on_import(statement: ast.stmt) -> set[str]:
     return {name for call in calls for name in _names_in(call)}
 
 
-def reached_statements(tree: ast.Module, name: str) -> list[ast.stmt]:
+def reached_statements(tree: ast.Module, name: str, package: str) -> list[ast.stmt]:
     """The module's statements that can bear on `name`."""
     statements = list(_statements(tree))
     bound = [_bound_by(statement) for statement in statements]
-    defined = {
-        each: statement
-        for statement, names in zip(statements, bound, strict=True)
-        for each in names or ()
-        if not isinstance(statement, ast.Import | ast.ImportFrom)
-    }
-    data = {each for each, statement in defined.items() if not isinstance(statement, DEFINITIONS)}
+    defined: dict[str, ast.stmt] = {}
+    imported: set[str] = set()  # from the user's other modules
+    for statement, names in zip(statements, bound, strict=True):
+        if not isinstance(statement, IMPORTS):
+            defined |= dict.fromkeys(names or (), statement)
+        elif any(_is_own(module) for module, _ in _imports_in(statement, package)):
+            if names is None:  # with `import *`, any name may be from there
+                return statements
+            imported |= names
 
     def may_change(statement: ast.stmt) -> set[str]:
-        """The module's variables that the statement handles on import, also through calls."""
+        """What the statement handles on import, also through calls. `name` stands for anything."""
         found: set[str] = set()
         waiting = _used_on_import(statement)
         while waiting:
             found.add(each := waiting.pop())
             if isinstance(defined.get(each), DEFINITIONS):
                 waiting |= _names_in(defined[each]) - found
-        return found & data
+        return {name} if found & imported else found & defined.keys()
 
     changed = [may_change(statement) for statement in statements]
     wanted, reached = {name}, []
@@ -110,7 +115,9 @@ def _imports_in(statement: ast.stmt, package: str) -> Iterator[tuple[str, str]]:
     """Each module with a name that is taken from it. Imports within functions count too."""
     for node in ast.walk(statement):
         if isinstance(node, ast.Import):
-            yield from ((alias.name, WHOLE) for alias in node.names)
+            for alias in node.names:  # `import a.b` gives all of `a` too
+                packages = accumulate(alias.name.split("."), "{}.{}".format)
+                yield from ((module, WHOLE) for module in packages)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             module = resolve_name("." * node.level + (node.module or ""), package)
             for alias in node.names:
@@ -135,6 +142,16 @@ def _specs(module: str) -> Iterator[ModuleSpec]:
         yield spec
 
 
+def _is_editable(spec: ModuleSpec) -> bool:
+    path = Path(spec.origin or "")
+    return path.suffix == ".py" and not any(map(path.is_relative_to, INSTALLED))
+
+
+def _is_own(module: str) -> bool:
+    is_known = module.partition(".")[0] in {"avf", *sys.stdlib_module_names}
+    return not is_known and any(map(_is_editable, _specs(module)))
+
+
 class _Reach:
     """Collects the code that names lead to. `own_package` is the user's even if it is installed."""
 
@@ -149,13 +166,18 @@ class _Reach:
         self._seen.add((path, name))
         self.files.add(path)
         try:
-            statements = reached_statements(ast.parse(Path(path).read_bytes(), path), name)
+            tree = ast.parse(Path(path).read_bytes(), path)
         except SyntaxError as error:
             raise AvfError(f"{path}:{error.lineno}: {error.msg}") from None
-        self.texts.add("\n".join([Path(path).name, *map(ast.unparse, statements)]))
+        if statements := reached_statements(tree, name, package):
+            self.texts.add("\n".join([Path(path).name, *map(ast.unparse, statements)]))
         for statement in statements:
             for module, imported in _imports_in(statement, package):
                 self.add_module(module, imported)
+        for statement in (each for each in tree.body if isinstance(each, IMPORTS)):
+            for module, _ in _imports_in(statement, package):
+                if _is_own(module):
+                    self.add_module(module, NO_NAME)
 
     def add_module(self, module: str, name: str) -> None:
         top = module.partition(".")[0]
@@ -163,12 +185,11 @@ class _Reach:
             self.texts.add(Code(installed_versions()).digest(module))
         elif top not in sys.stdlib_module_names:
             for spec in _specs(module):
-                self._add_spec(spec, name if spec.name == module else "")
+                self._add_spec(spec, name if spec.name == module else NO_NAME)
 
     def _add_spec(self, spec: ModuleSpec, name: str) -> None:
         top, path = spec.name.partition(".")[0], spec.origin or ""
-        is_installed = any(Path(path).is_relative_to(folder) for folder in INSTALLED)
-        if path.endswith(".py") and (top == self._own_package or not is_installed):
+        if _is_editable(spec) or (top == self._own_package and path.endswith(".py")):
             self.add_file(path, spec.parent or "", name)
         else:
             self.texts |= {f"{each} {version(each)}" for each in _distributions().get(top, ())}
@@ -179,6 +200,7 @@ def inspect_function(location: str, config_folder: Path, files: FileCache) -> Ow
     origin, _, name = location.rpartition(":")
     is_file = origin.endswith(".py")
     folder = str(Path(origin).parent if is_file else config_folder)
+    import_from(folder)
     function = load(location, folder)
     reach = _Reach("" if is_file else origin.partition(".")[0])
     if is_file:

@@ -40,10 +40,10 @@ def method_groups(
     """The `names` by figure. The first has the best, the user's own, and then its members."""
     first, members = next(iter(groups.items()))
     built_in = results.study.methods(OwnParts(), MODALITIES)
-    own = [entry.method for entry in results.entries if entry.method not in built_in]
+    users = list(dict.fromkeys(e.method for e in results.entries if e.method not in built_in))
     wanted = [
         results.best,
-        *results.names_of(own)[: LINES_PER_FIGURE // 2],
+        *results.names_of(users)[: LINES_PER_FIGURE // 2],
         *results.names_of(members),
     ]
     overview = list(dict.fromkeys(name for name in wanted if name in names))[:LINES_PER_FIGURE]

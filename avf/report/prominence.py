@@ -133,8 +133,12 @@ def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
             f"{settings.min_kappa:g} were left out."
         )
     if not all(is_learned):
-        costs = ", ".join(f"{value:g}" for value in settings.c)
-        gammas = ", ".join(f"{value:g}" for value in settings.gamma)
+        costs, gammas = (
+            " or ".join(
+                ", ".join(f"{value:g}" for value in each) for each in results.values_of(key)
+            )
+            for key in ("c", "gamma")
+        )
         sentences.append(
             "Each word and its neighbours were described by functionals and DCT contours, and "
             f"classified by RBF SVMs (C in {costs}; γ in {gammas} over the mean squared distance) "

@@ -143,10 +143,12 @@ def _ideas(results: Results) -> Iterator[str]:
         yield f"Each condition was repeated under the degradation {name} at {levels}{unit}."
     for name in sorted({name for method in results.methods for name in table[method].features}):
         feature = settings.features[name]
-        if feature.encoder:
-            yield f"The features {name} came from the encoder {Path(feature.encoder).name}."
-        elif feature.function:
-            yield f"The features {name} came from {Path(feature.function).name}."
+        if not feature.is_stored:
+            key = f"features.{name}.{'encoder' if feature.encoder else 'function'}"
+            origins = " or ".join(Path(origin).name for origin in results.values_of(key))
+            yield f"The features {name} came from {origins}."
+        elif feature.modality != "video" and results.clean_only:
+            yield f"Methods with the stored features {name} were tested on clean speech only."
     for name in sorted(results.methods & settings.fusions.keys()):
         fusion = settings.fusions[name]
         yield f"The rule {name} ({Path(fusion.function).name}) fused {_listed(fusion.streams)}."
@@ -168,9 +170,8 @@ def methods_paragraph(results: Results, told: StudyText, version: str) -> str:
         )
     if band := results.survey.band:
         limited = "Speech and noise were" if results.noises else "Speech was"
-        sentences.append(f"{limited} limited to the band up to {kilohertz(band)}.")
-    if results.clean_only:
-        sentences.append("Methods with stored features were tested on clean speech only.")
+        bands = " or ".join(kilohertz(each or band) for each in results.values_of("band"))
+        sentences.append(f"{limited} limited to the band up to {bands}.")
     if results.stand_ins:
         sentences.append(
             "Synthetic stand-ins with the long-term spectra of NOISEX-92 served for "

@@ -10,6 +10,7 @@ from avf.report.prose import counted
 from avf.report.results import Results, StudyText, span
 from avf.report.style import LINES_PER_FIGURE, LOOKS, Look
 from avf.report.variations import degradation_blocks, sweep_blocks
+from avf.sweeps import plainest
 
 GROUPS = {
     "Overview": ("robust", "robust_audio", "audio", "two_level", "video", "li", "ei"),
@@ -32,6 +33,10 @@ def _tuning(results: Results) -> list[Block]:
         texts.append(
             f"Of {taus['folds_chosen'].sum()} folds, the protocol chose {', '.join(chosen)}."
         )
+        table = results.settings.method_table()
+        entry = plainest(e for e in results.entries if "cca_window" in table[e.method].streams)
+        if entry.values:
+            texts.append(f"That is for {results.title(entry.name)}.")
     weights = results.undegraded("weights")
     weights = weights[~weights["method"].isin(results.clean_only)]
     if len(weights) and results.noises:
@@ -67,7 +72,7 @@ def _confusions(results: Results) -> Block:
 
 def _what_video_adds(results: Results) -> list[str]:
     """The paper's audio baseline has heard no noise, so only this pair shows it."""
-    if not {"robust", "robust_audio"} <= results.methods:
+    if not {"robust", "robust_audio"} <= results.methods or not results.sees:
         return []
     both, audio = results.names_of(["robust", "robust_audio"])
     means, row = results.tables["means"].set_index("method")["mean"], results.reduction(both, audio)
@@ -88,7 +93,7 @@ def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
     papers = {s for name in streams if recipes[name].kind == "hmm" for s in recipes[name].sources}
 
     def value(key: str) -> str:
-        return " or ".join(map(str, settings.sweep.get(key, [getattr(settings, key)])))
+        return " or ".join(map(str, results.values_of(key)))
 
     if "audio" in papers:
         sentences.append(
@@ -118,8 +123,12 @@ def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
         sentences.append(
             "The robust method fused GMM and neural-network streams by their reliabilities; it "
             "was trained with made-up variation of the training tokens and never heard the test "
-            "noises. With both modalities, it found the picture's lag from the second on either "
-            "side of a token, and learned from made-up faults when to distrust the picture."
+            "noises."
+        )
+    if "robust" in streams and results.sees and results.overview.hears:
+        sentences.append(
+            "It found the picture's lag from the second on either side of a token, and learned "
+            "from made-up faults when to distrust the picture."
         )
     return sentences
 

@@ -51,6 +51,7 @@ class Results:
     tables: Mapping[str, pd.DataFrame]
     overview: Overview
     survey: Survey
+    sees: bool  # whether any method uses the picture
 
     @property
     def settings(self) -> StudySettings:
@@ -72,6 +73,10 @@ class Results:
     def methods(self) -> set[str]:
         """By their own names, without the values of a sweep."""
         return {entry.method for entry in self.entries}
+
+    def values_of(self, key: str) -> list[Any]:
+        """A setting's one value, or those of its sweep."""
+        return self.settings.sweep.get(key, [self.settings.value_of(key)])
 
     def names_of(self, methods: Sequence[str]) -> list[str]:
         """Of those that were tested. One of a method's values in a sweep stands for all."""

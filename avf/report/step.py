@@ -104,7 +104,13 @@ def run(
         overview = read_listing(overviews[number], Overview)
         survey = archive.load(surveys[number], Survey)
         results = Results(
-            section.study, settings, entries[name], read_tables(tables[number]), overview, survey
+            section.study,
+            settings,
+            entries[name],
+            read_tables(tables[number]),
+            overview,
+            survey,
+            sees=bool(_of_study(tracks, name)),
         )
         listings = [read_listing(path, list[Utterance]) for path in _of_study(utterances, name)]
         material = Material(

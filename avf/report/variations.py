@@ -12,7 +12,7 @@ from avf.report.blocks import REDUCTION_COLUMNS, method_groups, reduction_cells
 from avf.report.page import Block, Picture
 from avf.report.results import Results, condition_name
 from avf.report.style import LINES_PER_FIGURE
-from avf.sweeps import Entry
+from avf.sweeps import Entry, plainest
 
 MOST_UNEVEN = 10  # gaps between values that differ by more than this factor are drawn alike
 
@@ -74,11 +74,6 @@ def _series(results: Results, key: str) -> list[list[Entry]]:
     return list(series.values())
 
 
-def _reference(entries: list[Entry]) -> Entry:
-    """The one with the config's own value, or else the first."""
-    return min(entries, key=lambda entry: entry.variant.count("+"))
-
-
 def _mean(results: Results, entry: Entry) -> dict[str, float]:
     """Over the conditions that the method has, with its interval if the tables give one."""
     if entry.name in results.complete:
@@ -92,7 +87,7 @@ def _sweep_picture(results: Results, key: str, series: list[list[Entry]]) -> Pic
     places = _places([entry.values[key] for entry in series[0]])
     titles, rows, looks = results.settings.method_table(), [], {}
     for entries in series:
-        line = _reference(entries)
+        line = plainest(entries)
         others = ",".join(f"{name}={text}" for name, text in line.values.items() if name != key)
         title = titles[line.method].title + (f" [{others}]" if others else "")
         looks[line.name] = results.looks[line.name]._replace(title=title)
@@ -118,7 +113,7 @@ def sweep_blocks(results: Results) -> Iterator[Block]:
         ]
         rows = []
         for entries in series:
-            reference = _reference(entries)
+            reference = plainest(entries)
             for entry in (entry for entry in entries if entry is not reference):
                 means = (_mean(results, each)["mean"] for each in (entry, reference))
                 paired = reduction_cells(results.reduction(entry.name, reference.name))

@@ -66,8 +66,8 @@ def settings(study, *keys, **derived):
     """
 
     def of_job(wildcards):
-        own = section(study.format(**wildcards), wildcards.get("variant", ""))
-        found = {key: getattr(own if hasattr(own, key) else RUN.config, key) for key in keys}
+        chosen = section(study.format(**wildcards), wildcards.get("variant", ""))
+        found = {key: getattr(chosen if hasattr(chosen, key) else RUN.config, key) for key in keys}
         for key, value in derived.items():
             found[key] = value(wildcards) if isfunction(value) else value
         return found

@@ -162,7 +162,7 @@ rule prominence_own:
             rate=lambda w: feature("prominence", w).rate or feature_extractor(w).rate,
             components=lambda w: feature("prominence", w).components,
         ),
-        code=code("avf.prominence.steps.own"),
+        code=code("avf.prominence.steps.feature_cues"),
     shell:
         JOB
 

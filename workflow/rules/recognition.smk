@@ -434,8 +434,8 @@ rule recognition_tables:
     input:
         tokens="avf-work/recognition/tokens.npz",
         decisions=fused(rules.recognition_fuse, RECOGNITION.entries),
-        tau_scores=clean_scores_by_tau({"variant": ""}) if HAS_TAU_TABLE else [],
-        tau_choices=by_fold("model", "cca_window", {"variant": ""}) if HAS_TAU_TABLE else [],
+        tau_scores=clean_scores_by_tau(TAU_TABLE_AT) if TAU_TABLE_AT else [],
+        tau_choices=by_fold("model", "cca_window", TAU_TABLE_AT) if TAU_TABLE_AT else [],
     output:
         error_rates=result("recognition/error_rates.csv"),
         speakers=result("recognition/speakers.csv"),
@@ -448,7 +448,7 @@ rule recognition_tables:
         predictions_csv=result("recognition/predictions.csv"),
         predictions_parquet=result("recognition/predictions.parquet"),
         confusions=result("recognition/confusions.csv"),
-        tau=result("recognition/tau.csv", HAS_TAU_TABLE),
+        tau=result("recognition/tau.csv", TAU_TABLE_AT),
     log:
         "avf-work/recognition/tables.log",
     conda:
@@ -463,7 +463,7 @@ rule recognition_tables:
             methods=[entry.name for entry in RECOGNITION.entries],
             audio_baseline=audio_baseline("recognition"),
             conditions=named_conditions("recognition"),
-            taus=RECOGNITION_CONFIG.tau if HAS_TAU_TABLE else [],
+            taus=RECOGNITION_CONFIG.tau if TAU_TABLE_AT else [],
         ),
         code=code("avf.recognition.steps.tables"),
     shell:

@@ -15,6 +15,7 @@ from avf.recognition.methods import (
     stream_table,
 )
 from avf.recognition.scenes import MARGIN
+from avf.sweeps import plainest
 
 RECOGNITION = OUTLINES["recognition"]
 RECOGNITION_CONFIG = section("recognition")
@@ -28,11 +29,14 @@ USED_STREAMS = list(
         for stream in METHODS["recognition"][entry.method].streams
     )
 )
-HAS_TAU_TABLE = (
-    len(RECOGNITION_CONFIG.tau) > 1
-    and "tau" not in RECOGNITION_CONFIG.sweep
-    and any(STREAMS[stream].cca == "tau" for stream, _ in USED_STREAMS)
-)
+WINDOWED_ENTRIES = [
+    entry
+    for entry in RECOGNITION.entries
+    if "cca_window" in METHODS["recognition"][entry.method].streams
+]
+TAU_TABLE_AT = None  # the variant that tau.csv is of, if there is one
+if WINDOWED_ENTRIES and len(RECOGNITION_CONFIG.tau) > 1 and "tau" not in RECOGNITION_CONFIG.sweep:
+    TAU_TABLE_AT = {"variant": plainest(WINDOWED_ENTRIES).variant}
 
 
 def streams_of_kind(kind):
@@ -69,8 +73,8 @@ def senses_of(source):
 
 
 def source_extractor(wildcards):
-    if own := feature("recognition", wildcards):
-        return own.extractor(RECOGNITION.own_code)
+    if setting := feature("recognition", wildcards):
+        return setting.extractor(RECOGNITION.own_code)
     return SOURCES[wildcards.source]
 
 

@@ -23,14 +23,9 @@ def run(
     table = archive.load(tokens, Tokens)
     train, words = table.training(fold), len(table.vocabulary)
     extracted = (archive.load(path, SourceFrames).extracted for path in frames)
-    copies, labels = (
-        np.array([summaries(each.split(train)) for each in extracted]),
-        table.labels[train],
-    )
-    stream, inner = (
-        fit_feature_stream(copies, labels, words),
-        table.inner_folds(fold, inner_folds, seed),
-    )
+    copies = np.array([summaries(each.split(train)) for each in extracted])
+    labels, inner = table.labels[train], table.inner_folds(fold, inner_folds, seed)
+    stream = fit_feature_stream(copies, labels, words)
     scores = np.empty((len(copies), len(train), words))
     for part in (inner == number for number in np.unique(inner)):
         scorer = stream
