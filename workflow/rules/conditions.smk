@@ -21,7 +21,7 @@ def wildcards_of_conditions(study):
         {
             "noise": in_paths.get(noise, CLEAN.noise),
             "snr": number_text(snr),
-            "degradation": "" if degradation == UNDEGRADED else f"/{degradation}",
+            "degradation": "" if degradation == UNDEGRADED else "/" + degradation,
         }
         for noise, snr, degradation in named_conditions(study)
     ]
