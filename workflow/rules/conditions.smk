@@ -2,6 +2,8 @@
 #
 # `at` stands for a job's wildcards, or for a dict of them.
 
+import os
+
 from avf.conditions import UNDEGRADED
 from avf.config_types import number_text
 from avf.degradation import Treatment
@@ -21,7 +23,7 @@ def wildcards_of_conditions(study):
         {
             "noise": in_paths.get(noise, CLEAN.noise),
             "snr": number_text(snr),
-            "degradation": "" if degradation == UNDEGRADED else "/" + degradation,
+            "degradation": "" if degradation == UNDEGRADED else f"{os.sep}{degradation}",
         }
         for noise, snr, degradation in named_conditions(study)
     ]
@@ -40,7 +42,7 @@ def degradation_at(study, at):
     """The job's `Treatment` besides noise, if it has one."""
     if not at["degradation"]:
         return None
-    name, level = LEVELS[study][at["degradation"].lstrip("/")]
+    name, level = LEVELS[study][at["degradation"].lstrip(os.sep)]
     degradation = section(study).degradations[name].degradation(name, OUTLINES[study].own_code)
     return Treatment(degradation, name, level, RUN.config.seed)
 
