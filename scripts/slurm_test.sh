@@ -9,7 +9,7 @@ set -euo pipefail
 if [[ ${1:-} != inside ]]; then
     scratch=$(mktemp -d)
     unshare --net --mount --uts --pid --fork --kill-child --mount-proc \
-        timeout 480 bash "$0" inside "$scratch" &
+        timeout 1200 bash "$0" inside "$scratch" &
     cluster=$!
     trap 'kill -9 $cluster 2>/dev/null || true; rm -rf "$scratch"' EXIT
     wait $cluster

@@ -163,6 +163,11 @@ def checked(folder, rows, study="recognition", **settings):
     return check_corpora(ConfigFile(config), FileCache())[0]
 
 
+def tables_of(*studies):
+    """The targets for all of `result_files`."""
+    return [f"{study}/{name}.csv" for study in studies for name in ("means", "tracking")]
+
+
 def result_files(results):
     return {
         str(path.relative_to(results)): path.read_bytes()

@@ -161,7 +161,7 @@ def test_check_decodes_and_sums_up(folder):
         text.splitlines(),
         "is silent",
         "23 of 24 rows in use, 4 speakers",
-        "9 methods × 25 conditions",
+        "11 methods × 25 conditions",
     )
     assert not (folder / "results").exists()
 

@@ -71,10 +71,10 @@ def test_tables_have_the_fixed_columns_and_keep_text_as_text(results):
         table(results / f"recognition/{name}.csv", dtype=str)
         for name in ("error_rates", "predictions")
     )
-    assert ",".join(rates.columns) == "method,noise,snr,tokens,error,ci_low,ci_high"
+    assert ",".join(rates.columns) == "method,noise,snr,tokens,error,ci_low,ci_high,degradation"
     assert (
         ",".join(predictions.columns)
-        == "id,speaker,start,end,fold,label,method,noise,snr,predicted"
+        == "id,speaker,start,end,fold,label,method,noise,snr,predicted,degradation"
     )
     assert (len(rates), set(rates["snr"]), set(rates["tokens"])) == (
         15,

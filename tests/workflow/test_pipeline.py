@@ -59,7 +59,8 @@ def test_every_library_that_a_step_imports_is_in_its_digest():
         for text in sources
         for origin, _, plain in code.IMPORT.findall(text)
     }
-    assert imported - sys.stdlib_module_names - plumbing == code.LIBRARIES.keys()
+    plumbing.add("huggingface_hub")
+    assert imported - sys.stdlib_module_names - plumbing == {*code.LIBRARIES, *code.EXTRAS}
 
 
 def test_a_digest_follows_the_libraries_that_the_step_uses():

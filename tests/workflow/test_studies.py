@@ -27,6 +27,7 @@ from tests.support import (
     manual_code,
     read_rows,
     table,
+    tables_of,
     write_config,
     write_media,
     write_rows,
@@ -74,7 +75,7 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
     seen = []
     for _ in range(2):
         write_rows(folder / "words.csv", words)
-        avf("run", write_config(folder, config))
+        avf("run", write_config(folder, config), *tables_of(*config), "prominence/scores.parquet")
         scores = sorted(
             Archive(p)["values"][-6:].tobytes()
             for p in folder.glob("results/avf-work/recognition/score*/**/*.npz")
@@ -90,7 +91,7 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
             row["label"] = other
         for row in sentences[::4]:
             relabel(folder / row["alignment"], lambda: str(rng.integers(2)))
-    assert len(seen[0][0]) == 7
+    assert len(seen[0][0]) == 9
     assert seen[0][0] == seen[1][0]
     for before, after in zip(seen[0][1:], seen[1][1:], strict=True):
         assert (before["label"] != after["label"]).any()
@@ -142,7 +143,7 @@ def test_video_only_in_the_other_framings(tmp_path, framing):
         "final_model": False,
         "snrs": 0,
     }
-    avf("run", write_config(tmp_path, {"recognition": section}))
+    avf("run", write_config(tmp_path, {"recognition": section}), "recognition/error_rates.csv")
     rates = table(tmp_path / "results/recognition/error_rates.csv")
     assert (set(rates["method"]), len(rates)) == ({"video", "robust"}, 10)
     assert rates["error"].max() < 45  # chance is 67
@@ -213,7 +214,11 @@ def test_transcripts_are_aligned_within_the_workflow(data, tmp_path):
         "split": "utterances",
         "methods": "audio",
     }
-    avf("run", write_config(tmp_path, {"recognition": QUICK | section}))
+    avf(
+        "run",
+        write_config(tmp_path, {"recognition": QUICK | section}),
+        "recognition/predictions.csv",
+    )
     found = table(tmp_path / "results/recognition/predictions.csv")
     assert (found["label"] == found["predicted"]).mean() > 0.9
     assert (
