@@ -1,6 +1,7 @@
 # avf: audio-visual speech fusion over speakers × noises × SNRs × methods.
 #
-# Start with workflow/rules/recognition.smk or prominence.smk. Paths count from the output folder.
+# Start with recognition.smk, sentences.smk or prominence.smk in workflow/rules/. Paths count from
+# the output folder.
 # A job runs again when its params or its inputs change: see docs/workflow.md.
 
 from snakemake.utils import min_version
@@ -20,6 +21,7 @@ workdir: RUN.output
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/conditions.smk"
+include: "workflow/rules/sources.smk"
 include: "workflow/rules/demo.smk"
 include: "workflow/rules/media.smk"
 

@@ -1,5 +1,5 @@
-# As it stands, this runs both studies on a synthetic demo corpus. To use your own recordings,
-# name a manifest as `corpus`, and delete the study that you do not need.
+# As it stands, this runs all three studies on a synthetic demo corpus. To use your own recordings,
+# name a manifest as `corpus`, and delete the studies that you do not need.
 # Paths are relative to this file. A key that is left out takes its default.
 
 output: results # where everything goes
@@ -47,6 +47,23 @@ recognition:
   # final_model: true # false saves its training time, but `avf recognize` needs it
   # synthetic: false # true marks the report and its figures, for data that is not natural
   demo: {speakers: 8, words: 10, takes: 3} # the size of `corpus: demo`
+
+sentences:
+  corpus: demo # or a manifest with an alignment or a transcript in each row
+  # grammar: commands.jsgf # left out, a bigram model of the training transcripts
+  # keywords: [blue, green] # their error is also given alone
+  split: utterances # speakers: the test speakers are unseen
+  folds: 2
+  noises: [babble]
+  snrs: [0]
+  methods: [audio, two_level, robust_audio, robust_video, robust]
+  # As above: framing, band, speakers, features, fusions, degradations, sweep, cepstra,
+  # lip_components, mixtures, final_model and synthetic.
+  # tau: 5 # one value here
+  # state_length: 0.04 # seconds of a word's typical length for each of its states
+  # inner_folds: 6 # one of them is held out of each training part, for tuning
+  epochs: 20 # of the networks; left out, up to 60 and fewer for a large corpus
+  demo: {speakers: 2, sentences: 30}
 
 prominence:
   corpus: demo # or a manifest whose TextGrids have prominence tiers

@@ -7,7 +7,7 @@ are written and read one at a time, so memory does not grow with the file.
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -29,7 +29,7 @@ def _encode(value: Any, file: zipfile.ZipFile) -> Any:
             np.lib.format.write_array(member, value, allow_pickle=False)
         return {"array": name}
     if is_dataclass(value):
-        return _encode(vars(value), file)
+        return _encode({field.name: getattr(value, field.name) for field in fields(value)}, file)
     if isinstance(value, Mapping):
         return {"dict": {key: _encode(item, file) for key, item in value.items()}}
     if isinstance(value, list | tuple):

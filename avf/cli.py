@@ -40,7 +40,7 @@ def root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Audio-visual speech fusion: word recognition and word prominence in noise."""
+    """Audio-visual speech fusion: words, sentences and word prominence in noise."""
 
 
 @app.command(epilog="Example: avf init study")
@@ -146,6 +146,23 @@ def recognize(
     from avf.commands.apply import print_words
 
     print_words(results, clips)
+
+
+@app.command(
+    epilog="\b\nExamples:\n  avf transcribe results take1.mp4 take2.wav\n"
+    "  avf transcribe results *.mp4 -o textgrids"
+)
+def transcribe(
+    results: Results,
+    clips: Annotated[list[Path], typer.Argument(help="Recordings of up to ten minutes.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A folder for TextGrids with word times.")
+    ] = None,
+) -> None:
+    """Recognise the sentences in new recordings. Prints CSV."""
+    from avf.commands.apply import print_sentences
+
+    print_sentences(results, clips, output)
 
 
 @app.command(

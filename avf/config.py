@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -30,7 +30,8 @@ from avf.config_types import (
 from avf.corpus.words import composed, is_pause, word_key
 from avf.errors import suggestion
 from avf.parts import MODALITIES
-from avf.studies import PROMINENCE, RECOGNITION, STUDIES
+from avf.sentences.spelling import words_in
+from avf.studies import PROMINENCE, RECOGNITION, SENTENCES, STUDIES
 from avf.video import MAX_DCT_SIZE
 
 DEMO = "demo"
@@ -139,12 +140,15 @@ def _defaults(values: Iterable[Any]) -> Any:
     return Field(default_factory=lambda: list(values))
 
 
-class RecognitionSettings(StudySettings):
-    study = RECOGNITION
-    sweepable = (
+class SpeechSettings(StudySettings):
+    """What words and sentences share."""
+
+    sweepable: ClassVar[tuple[str, ...]] = (
         *StudySettings.sweepable,
-        *("lexicon", "padding", "cepstra", "lip_components", "states_per_phone", "mixtures"),
-        *("tau", "delay", "hidden_units"),
+        "cepstra",
+        "lip_components",
+        "mixtures",
+        "tau",
     )
 
     split: Literal["speakers", "utterances", "manifest"] = "speakers"
@@ -152,13 +156,22 @@ class RecognitionSettings(StudySettings):
         ("white", "f16", "factory", "operations")
     )
     snrs: Several[Snr] = _defaults(range(0, 26, 5))
+    cepstra: int = Field(default=12, ge=1, le=25)
+    lip_components: int = Field(default=12, ge=1, le=100)
+    mixtures: int = Field(default=3, ge=1, le=32)
+
+
+class RecognitionSettings(SpeechSettings):
+    study = RECOGNITION
+    sweepable = (
+        *SpeechSettings.sweepable,
+        *("lexicon", "padding", "states_per_phone", "delay", "hidden_units"),
+    )
+
     vocabulary: Several[str] | None = None
     lexicon: File | None = None
     padding: float = Field(default=0.04, ge=0, le=1)
-    cepstra: int = Field(default=12, ge=1, le=25)
-    lip_components: int = Field(default=12, ge=1, le=100)
     states_per_phone: int = Field(default=3, ge=1, le=10)
-    mixtures: int = Field(default=3, ge=1, le=32)
     tau: Several[Annotated[int, Field(ge=0, le=30)]] = Field(default=[5], min_length=1)
     delay: int = Field(default=4, ge=-30, le=30)
     hidden_units: int = Field(default=5, ge=1, le=100)
@@ -175,6 +188,24 @@ class RecognitionSettings(StudySettings):
         """A list of τ is chosen from by the inner folds."""
         chooses = any(len(taus) > 1 for taus in self.sweep.get("tau", [self.tau]))
         return {*keys, "inner_folds"} if chooses and "tau" in keys else keys
+
+
+class SentenceSettings(SpeechSettings):
+    study = SENTENCES
+    sweepable = (*SpeechSettings.sweepable, "grammar", "state_length", "epochs")
+
+    inner_folds: int = Field(default=6, ge=2, le=20)
+    grammar: File | None = None
+    keywords: Several[str] = []
+    state_length: float = Field(default=0.04, ge=0.025, le=0.2)
+    tau: int = Field(default=5, ge=0, le=30)
+    epochs: int | None = Field(default=None, ge=1, le=1000)
+    demo: SentenceDemo = SentenceDemo()
+
+    @field_validator("keywords")
+    @classmethod
+    def _as_in_transcripts(cls, keywords: list[str]) -> list[str]:
+        return sorted({word for text in keywords for word in words_in(text)})
 
 
 class ProminenceSettings(StudySettings):
@@ -217,12 +248,15 @@ class Config(Section):
     aligner: AlignerSettings = AlignerSettings()
     report: ReportSettings = ReportSettings()
     recognition: RecognitionSettings | None = None
+    sentences: SentenceSettings | None = None
     prominence: ProminenceSettings | None = None
 
     @model_validator(mode="after")
     def _has_study(self) -> Self:
         if not self.studies:
-            raise ValueError("nothing to run: add a 'recognition' or a 'prominence' section")
+            raise ValueError(
+                "nothing to run: add a section 'recognition', 'sentences' or 'prominence'"
+            )
         return self
 
     @property

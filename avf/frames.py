@@ -55,6 +55,18 @@ class Frames:
         within = (longer.positions() + 0.5) * longer.spread(self.lengths / longer.lengths)
         return longer.like(self.data[longer.spread(self.starts) + within.astype(int)])
 
+    def every(self, step: int) -> "Frames":
+        """Each sequence's first frame, and then each `step`-th."""
+        return Frames(self.data[self.positions() % step == 0], -(-self.lengths // step))
+
+    def smoothed(self, reach: int) -> "Frames":
+        """The mean over `reach` frames on either side, as far as the sequence goes."""
+        sums = np.vstack([np.zeros_like(self.data[:1]), np.cumsum(self.data, axis=0, dtype=float)])
+        rows, positions = np.arange(len(self.data)), self.positions()
+        first = rows - np.minimum(positions, reach)
+        end = rows + np.minimum(self.spread(self.lengths) - positions, reach + 1)
+        return self.like((sums[end] - sums[first]) / (end - first)[:, None])
+
     def means(self) -> np.ndarray:
         """(sequences, dimensions)."""
         totals = np.add.reduceat(self.data, self.starts)

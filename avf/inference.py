@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,12 +21,24 @@ from avf.prominence.final_model import ProminenceModel
 from avf.rates import FRAME_RATE
 from avf.recognition.features import padded_span
 from avf.recognition.final_model import RecognitionModel
+from avf.sentences.topology import STATE_RATE
+from avf.video import CropSettings
 
 # A clip's chance of being one word halves at this many times the longest training tokens' length.
 TOO_LONG = 1.6
 VOICELESS_CHANCE = 0.2  # that a sound with no voice is a word, if the training words had one
 
-__all__ = ["AvfError", "ProminenceDetector", "RatedWord", "Ratings", "Recognition", "Recognizer"]
+__all__ = [
+    "AvfError",
+    "ProminenceDetector",
+    "RatedWord",
+    "Ratings",
+    "Recognition",
+    "Recognizer",
+    "TimedWord",
+    "Transcriber",
+    "Transcript",
+]
 
 
 @dataclass
@@ -37,6 +49,23 @@ class Recognition:
     confidence: float
     probabilities: dict[str, float]
     notes: list[str]  # what of the clip could not be used, or speaks against the answer
+
+
+class TimedWord(NamedTuple):
+    word: str
+    start: float
+    end: float
+
+
+@dataclass
+class Transcript:
+    words: list[TimedWord]
+    duration: float
+    notes: list[str]  # what of the clip could not be used
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.word for word in self.words)
 
 
 class RatedWord(NamedTuple):
@@ -53,7 +82,15 @@ class Ratings:
     notes: list[str]
 
 
-def _open(clip: Path | str, model: RecognitionModel | ProminenceModel, folder: Path) -> Recording:
+class _FinalModel(Protocol):
+    crop: CropSettings
+    band: float | None
+
+    @property
+    def modalities(self) -> set[str]: ...
+
+
+def _open(clip: Path | str, model: _FinalModel, folder: Path) -> Recording:
     return open_recording(str(clip), model.modalities, model.crop, folder / "face.onnx", model.band)
 
 
@@ -100,6 +137,28 @@ class Recognizer:
         probabilities = dict(zip(self.vocabulary, chances.tolist(), strict=True))
         word, confidence = self.vocabulary[chances.argmax()], is_word * float(chances.max())
         return Recognition(word, confidence, probabilities, recording.notes)
+
+
+class Transcriber:
+    """`Transcriber("results").transcribe("clip.mp4").text`"""
+
+    def __init__(self, results: Path | str) -> None:
+        from avf.sentences.final_model import SentenceModel  # numba is slow to import
+
+        self._path = find_model(Path(results), "sentences")
+        self._model = read_model(self._path, SentenceModel)
+        self.vocabulary: list[str] = self._model.graph.words
+
+    def transcribe(self, clip: Path | str) -> Transcript:
+        recording = _open(clip, self._model, self._path.parent)
+        (found,) = self._model([recording.clip], [recording.duration])
+        if not np.isfinite(found.score):
+            recording.notes.append(f"{clip}: too short for any sentence of the grammar")
+        words = [
+            TimedWord(word, first / STATE_RATE, min(end / STATE_RATE, recording.duration))
+            for word, (first, end) in zip(found.words, found.spans, strict=True)
+        ]
+        return Transcript(words, recording.duration, recording.notes)
 
 
 def _aligned_words(

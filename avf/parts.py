@@ -159,6 +159,7 @@ FUSIONS = {
     "reliability": Fusion(
         "avf.recognition.reliability:FusionByReliability", learns=True, tuning_noise=MADE_UP
     ),
+    "frame_weights": Fusion("avf.sentences.frame_weights:FrameWeights", learns=True),
     "weighted": Fusion(
         "avf.prominence.fusion:WeightedProduct",
         learns=True,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from avf.parts import Extractor, Method, OwnParts, Part
 from avf.prominence import methods as prominence_methods
 from avf.recognition import methods as recognition_methods
+from avf.sentences import methods as sentence_methods
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,10 @@ class Study:
     audio_baselines: tuple[str, ...]  # the first of these in a grid stands for audio alone
     label_items: Part  # its share of the quick check
     count_items: Part  # for `avf check`
+    untrainable: Part | None  # likewise: the problems that faulty clips leave its folds with
     demo_script: Part
     chapter: Part  # of the report
+    has_paper: bool = True  # without one, there is no `published` protocol
 
 
 RECOGNITION = Study(
@@ -44,8 +47,25 @@ RECOGNITION = Study(
     audio_baselines=("audio",),
     label_items=Part("avf.recognition.labels:label_tokens"),
     count_items=Part("avf.recognition.labels:count_tokens"),
+    untrainable=Part("avf.recognition.labels:untrainable_words"),
     demo_script=Part("avf.demo.corpus:isolated_words"),
     chapter=Part("avf.report.recognition:chapter"),
+)
+
+SENTENCES = Study(
+    name="sentences",
+    title="Sentence recognition",
+    metric=Metric("error_rates", "wer", "words", "WER", "Word error rate (%)"),
+    methods=sentence_methods.method_table,
+    streams=sentence_methods.stream_names,
+    taken_names=frozenset(sentence_methods.FOR_WORDS_ONLY),
+    audio_baselines=("audio",),
+    label_items=Part("avf.sentences.labels:label_sentences"),
+    count_items=Part("avf.sentences.labels:count_sentences"),
+    untrainable=Part("avf.sentences.labels:untrainable_words"),
+    demo_script=Part("avf.demo.corpus:sentences"),
+    chapter=Part("avf.report.sentences:chapter"),
+    has_paper=False,
 )
 
 PROMINENCE = Study(
@@ -58,8 +78,9 @@ PROMINENCE = Study(
     audio_baselines=("audio_fldf_extended", "audio_ff"),
     label_items=Part("avf.prominence.labels:label_words"),
     count_items=Part("avf.prominence.labels:count_words"),
+    untrainable=None,
     demo_script=Part("avf.demo.corpus:sentences"),
     chapter=Part("avf.report.prominence:chapter"),
 )
 
-STUDIES = {study.name: study for study in (RECOGNITION, PROMINENCE)}
+STUDIES = {study.name: study for study in (RECOGNITION, SENTENCES, PROMINENCE)}

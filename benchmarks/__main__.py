@@ -5,6 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks import decode
 from benchmarks.grids import find_face_model, make_corpus, run_grid
 from benchmarks.timing import measure
 
@@ -19,6 +20,7 @@ TARGETS = {
     "prominence_grid": 50,
     "hmm_peer": 2,
     "svm_peer": 2,
+    "decode": 10,
 }
 
 
@@ -52,6 +54,9 @@ def main() -> None:
         "hmm": ("hmm", "ours"),
         "hmm_peer": ("hmm", "pomegranate"),
     }
+    if data:  # pocketsphinx needs real English
+        decode.prepare(results / "bench/decode", Path(data, "grid/s1.csv"))
+        tasks["decode"] = ("decode", "both", results / "bench/decode")
     print("Timing the stages, and samples of the stock scripts.", flush=True)
     with ThreadPoolExecutor(CORES) as pool:
         measured = dict(
@@ -71,6 +76,8 @@ def main() -> None:
         "hmm_peer": min(measured["hmm_peer"][stage] / hmm[stage] for stage in hmm),
         "svm_peer": measured["svm_peer"] / measured["svm"],
     }
+    if data:
+        ratios["decode"] = measured["decode"]["peer"] / measured["decode"]["ours"]
     (results / "benchmarks.json").write_text(
         json.dumps({k: round(v, 1) for k, v in ratios.items()}, indent=1)
     )
@@ -80,7 +87,9 @@ def main() -> None:
             f"{key:18}{ratio:7.1f}×  target {TARGETS[key]:3}  "
             f"{'met' if ratio >= TARGETS[key] else 'MISSED'}"
         )
-    print(f"All data is synthetic{', except the clips for `video`' if real else ''}.")
+    print(f"All data is synthetic{', except for `video` and `decode`' if real else ''}.")
+    if not data:
+        print("`decode` needs GRID's recordings: set AVF_TEST_DATA.")
     print("Stock and peer times are scaled up from samples; results/benchmark_times.json has them.")
 
 

@@ -10,6 +10,7 @@ dependencies:
       - av==19.1.0
       - hmmlearn==0.3.3
       - jinja2==3.1.6
+      - lark==1.3.1
       - librosa==1.0.1
       - matplotlib==3.11.2
       - num2words==0.5.14
@@ -24,6 +25,7 @@ dependencies:
       - praatio==6.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - rapidfuzz==4.0.1
       - scikit-learn==1.10.0
       - scipy==1.18.1
       - soxr==1.2.0

@@ -18,7 +18,6 @@ from avf.errors import AvfError
 from avf.pipeline.clips import band_within
 from avf.pipeline.folder import require_owner
 from avf.pipeline.result_files import require_ours
-from avf.recognition.labels import untrainable_words
 from avf.terminal import Progress, note_corpus
 from avf.video import CropSettings
 from avf.video.face_model import fetch_face_model
@@ -69,8 +68,8 @@ def _check_content(corpus: Corpus) -> float | None:
         band_within(survey.band, band)
     if len(corpus.faults) > known:
         require_few_faults(corpus.faults, corpus.row_count)
-        if corpus.vocabulary and not corpus.problems:
-            corpus.problems += untrainable_words(corpus)
+        if corpus.study.untrainable and not corpus.problems:
+            corpus.problems += corpus.study.untrainable(corpus)
     return survey.band
 
 

@@ -38,6 +38,7 @@ class Corpus:
     needs: set[str] = field(default_factory=set)  # the modalities that the methods use
     own_code: dict[str, OwnCode] = field(default_factory=dict)  # by the function's location
     encoder_folders: dict[str, Source] = field(default_factory=dict)  # by path
+    grammars: dict[str, Source] = field(default_factory=dict)  # likewise
     lexicon: dict[str, list[str]] = field(default_factory=dict)
     labels: dict[str, list[int | None]] = field(default_factory=dict)  # one for each word
     unit: dict[str, str] = field(default_factory=dict)
@@ -78,6 +79,7 @@ class Corpus:
             start=checked.start,
             duration=checked.duration,
             words=[word._replace(levels={}) for word in checked.words],
+            sentence=checked.sentence,
             labels=self.labels.get(checked.id, []),
             file_name=Path(checked.row.sound_file).name,
             recording=checked.recording,

@@ -60,6 +60,7 @@ class Utterance:
     start: float
     duration: float
     words: list[Word]
+    sentence: list[str]  # in the study of sentences, its words with or without times
     labels: list[int | None]  # for each word; None for one that the study passes over
     file_name: str
     recording: str | None  # the same for all rows whose sound is one channel of one content

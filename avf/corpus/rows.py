@@ -32,6 +32,7 @@ class CheckedRow:
     picture: PictureSpan | None = None
     words: list[Word] = field(default_factory=list)
     transcript: list[str] = field(default_factory=list)  # as the aligner gets it
+    sentence: list[str] = field(default_factory=list)  # its words, in the study of sentences
     track_ends: dict[str, float] = field(default_factory=dict)  # by modality, from `start`
 
     @property

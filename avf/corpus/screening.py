@@ -65,7 +65,7 @@ def _screened(utterance: Utterance, decoded: Decoded, *, hears: bool) -> Usable 
     if not isinstance(sound, Sound):
         sketch = picture.sketch if isinstance(picture, Tracked) else None
         return Usable(utterance, words or [Word("", *whole, {})], whole, None, sketch, None, None)
-    if reason := misfit(sound, words):
+    if (words or not utterance.sentence) and (reason := misfit(sound, words)):
         return Fault(reason)
     return Usable(
         utterance,

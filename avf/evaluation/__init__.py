@@ -1,1 +1,1 @@
-"""Splits, metrics and intervals, shared by both studies."""
+"""Splits, metrics and intervals, shared by all studies."""

@@ -54,11 +54,11 @@ class Resampling:
             parts.append(statistic(self.speaker, 1 - np.eye(self.speakers)))
         return np.concatenate(parts)
 
-    def means(self, values: np.ndarray) -> np.ndarray:
-        """The replicates of the mean of the items' values."""
+    def means(self, values: np.ndarray, sizes: np.ndarray | None = None) -> np.ndarray:
+        """The replicates of the items' total value over their total size, which is 1 by default."""
         return self.replicates(
             lambda unit, weights: (
-                weights @ np.bincount(unit, values) / (weights @ np.bincount(unit))
+                weights @ np.bincount(unit, values) / (weights @ np.bincount(unit, sizes))
             )
         )
 

@@ -6,6 +6,7 @@ Its `replicates` are (conditions, resamples).
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,20 @@ Outcomes = Mapping[str, Sequence[Outcome]]
 Replicates = Mapping[str, np.ndarray]
 
 
-def percent(fractions: Iterable[float]) -> list[float]:
-    return [100 * fraction for fraction in fractions]
+def percent(fractions: Iterable[float], of: float = 1) -> list[float]:
+    return [100 * of * fraction for fraction in fractions]
+
+
+def _shares(sample: Sample, *replicates: np.ndarray) -> tuple[Any, ...]:
+    """The arguments for an interval, with the rates as shares of their ceiling."""
+    ceiling = sample.ceiling(*replicates)
+    shares = (rates / ceiling for rates in replicates)
+    return *shares, sample.resampling, round(sample.events * ceiling)
 
 
 def rate_in_percent(replicates: np.ndarray, sample: Sample) -> list[float]:
     """The rate, and the bounds of its interval."""
-    return percent(rate_interval(replicates, sample.resampling, sample.events))
+    return percent(rate_interval(*_shares(sample, replicates)), sample.ceiling(replicates))
 
 
 def _keyed(outcomes: Outcomes, conditions: Sequence[Condition]) -> list[tuple[dict, Outcome]]:
@@ -82,11 +90,12 @@ def _paired(
         shared = min(len(replicates[method]), len(replicates[baseline]))
         ours, theirs = replicates[method][:shared], replicates[baseline][:shared]
         means = ours.mean(axis=0), theirs.mean(axis=0)
-        reduction = reduction_interval(*means, sample.resampling, sample.events)
+        reduction = reduction_interval(*_shares(sample, *means))
         reductions.append((method, baseline, *percent(reduction), shared))
         for condition, first, second in zip(conditions, ours, theirs, strict=False):
-            difference = difference_interval(first, second, sample.resampling, sample.events)
-            differences.append((method, baseline, *condition, *percent(difference)))
+            difference = difference_interval(*_shares(sample, first, second))
+            points = percent(difference, sample.ceiling(first, second))
+            differences.append((method, baseline, *condition, *points))
     reduction_columns = ["method", "baseline", "reduction", *BOUNDS, "conditions"]
     return {
         "comparisons": pd.DataFrame(reductions, columns=reduction_columns),

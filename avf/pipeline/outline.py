@@ -44,6 +44,7 @@ class Outline:
     needs: list[str]  # those that the methods use
     own_code: dict[str, OwnCode]  # of the user's functions, by location
     encoder_folders: dict[str, Source]  # by path
+    grammars: dict[str, Source]  # likewise
     speakers: dict[str, Speaker]
     folds: dict[str, str]
     noises: dict[str, NoiseSource]
@@ -130,6 +131,7 @@ def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
         modalities=corpus.modalities,
         own_code=corpus.own_code,
         encoder_folders=corpus.encoder_folders,
+        grammars=corpus.grammars,
         needs=sorted(corpus.needs),
         speakers=speakers,
         folds=dict(zip(names_in_paths(corpus.folds, [NO_FOLD]), corpus.folds, strict=True)),

@@ -40,6 +40,11 @@ class WordModels:
     def of_word(self, word: int) -> slice:
         return slice(self.firsts[word], self.firsts[word] + self.states[word])
 
+    def single_states(self, which: np.ndarray) -> "WordModels":
+        """The chosen states, each as a word of its own."""
+        gaussians = self.weights[:, which], self.means[:, which], self.variances[:, which]
+        return WordModels(np.ones(len(which), int), np.ones(len(which)), *gaussians)
+
     def coefficients(self, dtype: np.dtype) -> np.ndarray:
         """Their product with [x², x, 1] is log(stay × weight × density)."""
         precision = 1 / self.variances
@@ -180,16 +185,24 @@ def score(models: WordModels, frames: Frames) -> np.ndarray:
     return log_likelihoods(models, frames) / frames.lengths[:, None]
 
 
+def emissions(models: WordModels, data: np.ndarray) -> np.ndarray:
+    """(frames, states): log(stay × density) of (frames, dimensions)."""
+    coefficients = models.coefficients(data.dtype)
+    chunk = max(CACHE_CELLS // models.weights.size, 64)
+    found = np.empty((len(data), len(models.stay)), data.dtype)
+    for start in range(0, len(data), chunk):
+        rows = slice(start, start + chunk)
+        _emit(coefficients, _expand(data[rows]), found[rows])
+    return found
+
+
 def free_score(models: WordModels, frames: Frames) -> np.ndarray:
     """(sequences,): the log-likelihood per frame if any state may follow any other."""
-    coefficients, states = models.coefficients(frames.data.dtype), len(models.stay)
-    chunk, totals = max(CACHE_CELLS // models.weights.size, 64), []
-    for start in range(0, len(frames.data), chunk):
-        expanded = _expand(frames.data[start : start + chunk])
-        emissions = np.empty((len(expanded), states), expanded.dtype)
-        _emit(coefficients, expanded, emissions)
-        top = emissions.max(axis=1, keepdims=True)
-        rest = np.exp((emissions - top).clip(NEGLIGIBLE, 0)).sum(axis=1, keepdims=True)
+    totals = []
+    for data in np.array_split(frames.data, len(frames.data) * len(models.stay) // BATCH_CELLS + 1):
+        each = emissions(models, data)
+        top = each.max(axis=1, keepdims=True)
+        rest = np.exp((each - top).clip(NEGLIGIBLE, 0)).sum(axis=1, keepdims=True)
         totals.append(top + np.log(rest))
     return frames.like(np.vstack(totals)).means()[:, 0]
 

@@ -7,6 +7,7 @@ import numpy as np
 from avf.logistic import sigmoid
 
 DECAY = 0.01
+NEGLIGIBLE = -50  # log probabilities are clipped here: smaller ones would become slow denormals
 
 
 def signs_of_reliability(scores: np.ndarray) -> np.ndarray:
@@ -25,47 +26,52 @@ class ReliabilityFusion:
     scale: np.ndarray  # of each stream's scores
     matrix: np.ndarray  # (signs + 1, streams)
 
-    def inputs(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(tokens, signs + 1) and the scaled (streams, tokens, words) scores."""
-        signs = ((signs_of_reliability(scores) - self.mean) / self.spread).clip(-4, 4)
+    def inputs(self, scores: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(items, signs + 1) and the scaled (streams, items, classes) scores."""
+        signs = ((signs - self.mean) / self.spread).clip(-4, 4)
         centred = scores - scores.max(axis=2, keepdims=True)
-        return np.c_[signs, np.ones(len(signs))], centred * self.scale[:, None, None]
+        centred *= self.scale.astype(scores.dtype)[:, None, None]
+        return np.c_[signs, np.ones(len(signs))], centred
 
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
-        """Each word's log probability, (tokens, words)."""
-        signs, scaled = self.inputs(scores)
+    def __call__(self, scores: np.ndarray, signs: np.ndarray | None = None) -> np.ndarray:
+        """Each class's log probability, (items, classes). It needs `signs` if its fit had any."""
+        signs, scaled = self.inputs(
+            scores, signs_of_reliability(scores) if signs is None else signs
+        )
         return log_posteriors(np.logaddexp(0, signs @ self.matrix), scaled)
 
 
 def log_posteriors(weights: np.ndarray, scaled: np.ndarray) -> np.ndarray:
-    """(tokens, words), from (tokens, streams) weights and (streams, tokens, words) scores."""
-    fused = np.einsum("ts,stw->tw", weights, scaled)
+    """(items, classes), from (items, streams) weights and (streams, items, classes) scores."""
+    fused = np.einsum("ts,stw->tw", weights.astype(scaled.dtype), scaled)
     fused -= fused.max(axis=1, keepdims=True)
-    return fused - np.log(np.exp(fused).sum(axis=1, keepdims=True))
+    return fused - np.log(np.exp(fused.clip(NEGLIGIBLE, 0)).sum(axis=1, keepdims=True))
 
 
-def fit_fusion(names: list[str], scores: np.ndarray, labels: np.ndarray) -> ReliabilityFusion:
-    """Minimise the cross-entropy of (streams, tokens, words) out-of-sample scores."""
+def fit_fusion(
+    names: list[str], scores: np.ndarray, labels: np.ndarray, signs: np.ndarray | None = None
+) -> ReliabilityFusion:
+    """Minimise the cross-entropy of (streams, items, classes) out-of-sample scores."""
     from scipy.optimize import minimize  # slow to import, and scoring needs none
 
-    signs = signs_of_reliability(scores)
+    signs = signs_of_reliability(scores) if signs is None else signs
     lead = (scores.max(axis=2) - scores.mean(axis=2)).mean(axis=1)
     shape = (signs.shape[1] + 1, len(names))
     fusion = ReliabilityFusion(
         names, signs.mean(axis=0), signs.std(axis=0) + 1e-6, 4 / (lead + 1e-6), np.zeros(shape)
     )
-    signs, scaled = fusion.inputs(scores)
+    signs, scaled = fusion.inputs(scores, signs)
     truth = np.arange(len(labels)), labels
     decay = np.r_[np.full(shape[0] - 1, DECAY), 0.001][:, None]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         matrix = parameters.reshape(shape)
         posterior = log_posteriors(np.logaddexp(0, signs @ matrix), scaled)
-        error = np.exp(posterior)
+        error = np.exp(posterior.clip(NEGLIGIBLE, 0))
         error[truth] -= 1
         at_weights = np.einsum("tw,stw->ts", error, scaled) * sigmoid(signs @ matrix)
         gradient = signs.T @ at_weights / len(labels) + 2 * decay * matrix
-        return (decay * matrix**2).sum() - posterior[truth].mean(), gradient.ravel()
+        return (decay * matrix**2).sum() - posterior[truth].mean(dtype=float), gradient.ravel()
 
     best = minimize(
         loss, fusion.matrix.ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 100}

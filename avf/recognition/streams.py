@@ -78,8 +78,12 @@ def fit_stream(
     cca: bool = False,
     mllt: bool = False,
     mixtures: int = 3,
+    token_lengths: np.ndarray | None = None,
 ) -> Stream:
-    """With `cca`, the first source and the rest are replaced by their canonical variates."""
+    """With `cca`, the first source and the rest are replaced by their canonical variates.
+
+    The `labels` are of the sources' sequences, or of the parts that `token_lengths` cut them into.
+    """
     projection, sample, _ = standardised_sample(sources, lags)
     if cca:
         first, offsets = next(iter(lags.items()))
@@ -87,7 +91,10 @@ def fit_stream(
         for_x, for_y, _ = canonical_correlation(x, y, ridge=CCA_RIDGE)
         blocks = [[for_x, np.zeros_like(for_x)], [np.zeros_like(for_y), for_y]]
         projection = projection.then(np.block(blocks))
-    trainer = hmm.Trainer(projection(sources), labels, states)
+    frames = projection(sources)
+    if token_lengths is not None:
+        frames = Frames(frames.data, token_lengths)
+    trainer = hmm.Trainer(frames, labels, states)
     models = trainer.fit(mixtures=mixtures)
     if mllt:
         transform, models = fit_mllt(trainer, models)

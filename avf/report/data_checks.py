@@ -125,7 +125,8 @@ def _example(results: Results, material: Material) -> Iterator[Block]:
         start, end = words[0].start - 0.5, words[-1].end + 0.5
         if not words[0].text:  # the row is one token
             start, end = 0, 2 * EXAMPLE_SECONDS
-            words = [Word("the word", *example.speech, {})] if example.speech else []
+            said = "the sentence" if example.utterance.sentence else "the word"
+            words = [Word(said, *example.speech, {})] if example.speech else []
         start, end = max(start, 0), min(end, example.utterance.duration)
         clip = material.decoded.clip(name)
         if lines := _contours(clip, start, end):

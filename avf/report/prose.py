@@ -84,7 +84,7 @@ def _marks(results: Results) -> list[str]:
         marks.append("Synthetic data")
     if results.stand_ins:
         marks.append(f"Synthetic noise: {', '.join(results.stand_ins)}")
-    if results.config.protocol == "published":
+    if results.protocol == "published":
         marks.append("Tuned on the test data")
     return marks
 
@@ -110,7 +110,7 @@ def _about(results: Results, told: StudyText) -> str:
         tested += f", with sound up to {kilohertz(band)}"
     if excluded := len(results.survey.excluded):
         left_out = f"{excluded:,} of {results.overview.rows:,} rows left out"
-    protocol = PROTOCOLS[results.config.protocol]
+    protocol = PROTOCOLS[results.protocol]
     return f"Tested on {tested}; {left_out}. {protocol} {_intervals(results)}"
 
 
@@ -178,4 +178,4 @@ def methods_paragraph(results: Results, told: StudyText, version: str) -> str:
             f"{_listed(results.stand_ins)}."
         )
     sentences += [*told.methods, *_ideas(results)]
-    return " ".join([*sentences, PROTOCOLS[results.config.protocol], _intervals(results)])
+    return " ".join([*sentences, PROTOCOLS[results.protocol], _intervals(results)])

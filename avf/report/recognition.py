@@ -2,7 +2,7 @@
 
 from avf.config import RecognitionSettings
 from avf.parts import FUSIONS, MODALITIES
-from avf.recognition.methods import stream_table
+from avf.recognition.methods import StreamRecipe, stream_table
 from avf.report import plots
 from avf.report.blocks import comparison_blocks, condition_table, snr_blocks, speaker_picture
 from avf.report.page import Block, number
@@ -70,7 +70,7 @@ def _confusions(results: Results) -> Block:
     return Block("Confusions", text, pictures)
 
 
-def _what_video_adds(results: Results) -> list[str]:
+def what_video_adds(results: Results) -> list[str]:
     """The paper's audio baseline has heard no noise, so only this pair shows it."""
     if not {"robust", "robust_audio"} <= results.methods or not results.sees:
         return []
@@ -85,12 +85,16 @@ def _what_video_adds(results: Results) -> list[str]:
     return [f"{sentence}."]
 
 
-def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
-    table, sentences = settings.method_table(), []
-    recipes = stream_table(settings.own_parts({}).features, MODALITIES)
-    streams = {stream for method in results.methods for stream in table[method].streams}
-    kinds = {recipes[stream].kind for stream in streams}
-    papers = {s for name in streams if recipes[name].kind == "hmm" for s in recipes[name].sources}
+def used_streams(results: Results) -> dict[str, StreamRecipe]:
+    table = results.settings.method_table()
+    recipes = stream_table(results.settings.own_parts({}).features, MODALITIES)
+    return {name: recipes[name] for method in results.methods for name in table[method].streams}
+
+
+def feature_sentences(results: Results) -> list[str]:
+    """On the paper's streams."""
+    recipes, sentences = used_streams(results).values(), []
+    papers = {source for recipe in recipes if recipe.kind == "hmm" for source in recipe.sources}
 
     def value(key: str) -> str:
         return " or ".join(map(str, results.values_of(key)))
@@ -110,6 +114,12 @@ def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
             "Words were modelled by left-to-right HMMs with "
             f"diagonal Gaussians ({value('mixtures')} a state), trained on clean speech."
         )
+    return sentences
+
+
+def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
+    table, streams = settings.method_table(), used_streams(results)
+    kinds, sentences = {recipe.kind for recipe in streams.values()}, feature_sentences(results)
     if "cca_window" in streams and "tau" not in settings.sweep:
         taus = ", ".join(map(str, settings.tau))
         taus = f"chosen from {taus}" if len(settings.tau) > 1 else f"= {taus}"
@@ -148,4 +158,4 @@ def chapter(results: Results) -> StudyText:
     tokens = counted(results.rates["tokens"].iloc[0], "token")
     items = f"{tokens} of {len(results.overview.vocabulary)} words"
     methods = _methods(results, results.settings)
-    return StudyText(blocks, items, None, methods, _what_video_adds(results))
+    return StudyText(blocks, items, None, methods, what_video_adds(results))

@@ -57,6 +57,10 @@ class Results:
     def settings(self) -> StudySettings:
         return self.config.studies[self.study.name]
 
+    @property
+    def protocol(self) -> str:
+        return self.config.protocol if self.study.has_paper else "held_out"
+
     def undegraded(self, name: str) -> pd.DataFrame:
         """A table's rows for the noises alone."""
         return self.tables[name][self.tables[name]["degradation"] == UNDEGRADED]

@@ -18,7 +18,7 @@ from avf.prominence.splits import least_utterances
 PROMINENCE = OUTLINES["prominence"]
 PROMINENCE_CONFIG = section("prominence")
 PROMINENCE_METHODS = SINGLE_CUES | METHODS["prominence"]
-PROMINENCE_FEATURES = PROMINENCE_CONFIG.own_parts(PROMINENCE.own_code).features
+PROMINENCE_FEATURES = FEATURES["prominence"]
 FAMILIES = family_table(PROMINENCE_FEATURES)
 FAMILY_OF = {stream: name for name, family in FAMILIES.items() for stream in family.streams}
 SPEAKERS = list(PROMINENCE.speakers)

@@ -55,7 +55,7 @@ rule recognition_spectra:
         survey="avf-work/recognition/survey.npz",
         sounds=media("recognition", "sound"),
         tracks=tracks("recognition", lambda w: SOURCES["audio"]),  # for a degradation of both
-        mel_bank=mel_bank,
+        mel_bank=lambda w: mel_bank("recognition", w),
         noise=noise_file("recognition"),
     output:
         "avf-work/recognition/spectra/noise={noise}/snr={snr}{degradation}{variant}.npz",
@@ -84,11 +84,11 @@ rule recognition_extract:
     input:
         tokens="avf-work/recognition/tokens.npz",
         survey="avf-work/recognition/survey.npz",
-        sounds=sounds("recognition", source_extractor),
-        tracks=tracks("recognition", source_extractor),
+        sounds=sounds("recognition", source_extractor("recognition")),
+        tracks=tracks("recognition", source_extractor("recognition")),
         stored=stored_listings("recognition"),
         encoder=lambda w: encoder_file("recognition", w),
-        mel_bank=lambda w: mel_bank(w) if w.source == "audio.around" else [],
+        mel_bank=lambda w: mel_bank("recognition", w) if w.source == "audio.around" else [],
         noise=noise_file("recognition"),
     output:
         "avf-work/recognition/extract/source={source}/noise={noise}/snr={snr}{degradation}{variant}.npz",
@@ -103,11 +103,9 @@ rule recognition_extract:
         settings=settings(
             "recognition",
             "padding",
-            band=lambda w: (
-                recognition_settings(w).band if "audio" in senses_of(w.source) else None
-            ),
+            band=band_if_heard("recognition"),
             treatments=treatments("recognition"),
-            extractor=source_extractor,
+            extractor=source_extractor("recognition"),
             layer=lambda w: getattr(feature("recognition", w), "layer", None),
             margin=lambda w: MARGIN if w.source.endswith(".around") else 0,
         ),
@@ -121,7 +119,7 @@ rule recognition_extract:
 rule recognition_components:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        frames=lambda w: frames(w.source, clean(w)),
+        frames=lambda w: frames("recognition", w.source, clean(w)),
     output:
         "avf-work/recognition/components/fold={fold}/source={source}{variant}.npz",
     log:
@@ -134,7 +132,7 @@ rule recognition_components:
     params:
         settings=settings(
             "recognition",
-            fold=fold_name,
+            fold=fold_name("recognition"),
             source=lambda w: w.source,
             components=component_count,  # lip_components, or the feature's own
         ),
@@ -164,7 +162,7 @@ rule recognition_train:
             "mixtures",
             "states_per_phone",
             phones=phones,  # from the lexicon
-            fold=fold_name,
+            fold=fold_name("recognition"),
             recipe=lambda w: recipe(w.stream),
             reach=reach,  # tau or delay
             cepstra=cepstra,
@@ -197,7 +195,7 @@ rule recognition_tune:
         settings=settings(
             "recognition",
             "seed",
-            fold=fold_name,
+            fold=fold_name("recognition"),
             recipe=lambda w: recipe(w.stream),
             cepstra=cepstra,
             inner_folds=inner_folds,  # none under the published protocol
@@ -225,7 +223,7 @@ rule recognition_choose_tau:
         mem_mb=scaled(300, 200, of=token_hours),
         runtime=scaled(5),
     params:
-        settings=settings("recognition", fold=fold_name),
+        settings=settings("recognition", fold=fold_name("recognition")),
         code=code("avf.recognition.steps.choose_tau"),
     shell:
         JOB
@@ -262,7 +260,7 @@ rule recognition_train_robust:
         spectra=lambda w: robust_frames("audio", RECOGNITION.needs, clean(w)),
         spectra_around=lambda w: robust_frames("audio.around", RECOGNITION.needs, clean(w)),
         lips_around=lambda w: robust_frames("video.around", RECOGNITION.needs, clean(w)),
-        mel_bank=mel_bank if "audio" in RECOGNITION.needs else [],
+        mel_bank=lambda w: mel_bank("recognition", w) if "audio" in RECOGNITION.needs else [],
     output:
         "avf-work/recognition/train_robust/fold={fold}{variant}.npz",
     log:
@@ -275,7 +273,12 @@ rule recognition_train_robust:
         runtime=scaled(20, 60, of=token_hours),
     params:
         settings=settings(
-            "recognition", "states_per_phone", "inner_folds", "seed", phones=phones, fold=fold_name
+            "recognition",
+            "states_per_phone",
+            "inner_folds",
+            "seed",
+            phones=phones,
+            fold=fold_name("recognition"),
         ),
         code=code("avf.recognition.steps.train_robust"),
     shell:
@@ -302,7 +305,7 @@ rule recognition_tune_robust:
         mem_mb=scaled(700, 1200, of=token_hours),
         runtime=scaled(10, 20, of=token_hours),
     params:
-        settings=settings("recognition", fold=fold_name),
+        settings=settings("recognition", fold=fold_name("recognition")),
         code=code("avf.recognition.steps.tune_robust"),
     shell:
         JOB
@@ -337,7 +340,7 @@ rule recognition_score_robust:
 rule recognition_train_feature:
     input:
         tokens="avf-work/recognition/tokens.npz",
-        frames=varied_frames,
+        frames=lambda w: varied_frames("recognition", w),
     output:
         model="avf-work/recognition/train_feature/fold={fold}/source={source}{variant}.npz",
         tuning_scores="avf-work/recognition/train_feature/fold={fold}/source={source}{variant}.tuning.npz",
@@ -349,7 +352,7 @@ rule recognition_train_feature:
         mem_mb=scaled(1000, 2500, of=token_hours),
         runtime=scaled(10, 20, of=token_hours),
     params:
-        settings=settings("recognition", "inner_folds", "seed", fold=fold_name),
+        settings=settings("recognition", "inner_folds", "seed", fold=fold_name("recognition")),
         code=code("avf.recognition.steps.train_feature"),
     shell:
         JOB
@@ -360,7 +363,7 @@ rule recognition_score_feature:
     input:
         tokens="avf-work/recognition/tokens.npz",
         models=expand(rules.recognition_train_feature.output.model, fold=FOLDS, allow_missing=True),
-        frames=lambda w: frames(w.source, w),
+        frames=lambda w: frames("recognition", w.source, w),
     output:
         "avf-work/recognition/score_feature/noise={noise}/snr={snr}{degradation}/source={source}{variant}.npz",
     log:
@@ -476,7 +479,7 @@ rule recognition_export:
         tokens="avf-work/recognition/tokens.npz",
         survey="avf-work/recognition/survey.npz",
         model=robust_models({"variant": ""}, NO_FOLD),
-        mel_bank=mel_bank({"variant": ""}) if "audio" in RECOGNITION.needs else [],
+        mel_bank=mel_bank("recognition", {"variant": ""}) if "audio" in RECOGNITION.needs else [],
     output:
         result("models/recognition.npz"),
         touch("avf-work/recognition/export.done"),

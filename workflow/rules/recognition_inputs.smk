@@ -4,7 +4,6 @@
 
 from functools import cache
 
-from avf.audio import MADE_UP, TUNING_SNRS
 from avf.pipeline.result_files import read_ledger
 from avf.recognition.methods import (
     ROBUST_SETTINGS,
@@ -19,7 +18,7 @@ from avf.sweeps import plainest
 
 RECOGNITION = OUTLINES["recognition"]
 RECOGNITION_CONFIG = section("recognition")
-RECOGNITION_FEATURES = RECOGNITION_CONFIG.own_parts(RECOGNITION.own_code).features
+RECOGNITION_FEATURES = FEATURES["recognition"]
 STREAMS = stream_table(RECOGNITION_FEATURES, RECOGNITION.modalities)
 FOLDS = list(RECOGNITION.folds)
 USED_STREAMS = list(
@@ -53,50 +52,8 @@ def recognition_settings(at):
     return section("recognition", at["variant"])
 
 
-def narrowed(at, keys):
-    return SWEEPS["recognition"].narrowed(at["variant"], keys)
-
-
-def fold_name(wildcards):
-    return RECOGNITION.folds.get(wildcards.fold)
-
-
 def phones(wildcards):
     return RECOGNITION.phones[recognition_settings(wildcards).lexicon or ""]
-
-
-# Sources: a token's frames in a condition.
-
-
-def senses_of(source):
-    return modalities_in({**SOURCES, **RECOGNITION_FEATURES}[source].modality)
-
-
-def source_extractor(wildcards):
-    if setting := feature("recognition", wildcards):
-        return setting.extractor(RECOGNITION.own_code)
-    return SOURCES[wildcards.source]
-
-
-def mel_bank(at):
-    return rules.recognition_mel_bank.output[0].format(variant=narrowed(at, {"band"}))
-
-
-def frames(source, at):
-    at = shared("recognition", at, senses_of(source), source_settings(source, RECOGNITION_FEATURES))
-    if source == "audio":
-        return rules.recognition_spectra.output[0].format(**at)
-    return rules.recognition_extract.output[0].format(source=source, **at)
-
-
-def clean(at):
-    return CLEAN_SPEECH | {"variant": at["variant"]}
-
-
-def clean_and_noisy(at, noise):
-    """The conditions that fusions learn in."""
-    noisy = [{"noise": noise, "snr": number_text(snr)} for snr in TUNING_SNRS[noise]]
-    return [clean(at), *(clean(at) | condition for condition in noisy)]
 
 
 def component_count(wildcards):
@@ -117,7 +74,7 @@ def stream_keys(stream):
 
 
 def spectra(stream, at):
-    return frames("audio", at) if "audio" in recipe(stream).sources else []
+    return frames("recognition", "audio", at) if "audio" in recipe(stream).sources else []
 
 
 def other_sources(stream):
@@ -129,7 +86,7 @@ def components(stream, at, folds):
     files = []
     for source in other_sources(stream):
         keys = {*source_settings(source, RECOGNITION_FEATURES), component_setting(source)}
-        chosen = {"fold": folds, "source": source, "variant": narrowed(at, keys)}
+        chosen = {"fold": folds, "source": source, "variant": narrowed("recognition", at, keys)}
         files += expand(rules.recognition_components.output, **chosen)
     return files
 
@@ -137,7 +94,11 @@ def components(stream, at, folds):
 def changed_frames(stream, at):
     """Of the stream's other source, if the condition changes it."""
     sources = other_sources(stream)
-    return [frames(each, at) for each in sources if frames(each, at) != frames(each, clean(at))]
+    return [
+        frames("recognition", each, at)
+        for each in sources
+        if frames("recognition", each, at) != frames("recognition", each, clean(at))
+    ]
 
 
 def reach(wildcards):
@@ -164,7 +125,7 @@ def windowed(at):
 
 def trained(rule, stream, at, folds, also=()):
     """The outputs of `recognition_train` or `_tune`, which reads `also` some more settings."""
-    variant = narrowed(at, {*stream_keys(stream), *also})
+    variant = narrowed("recognition", at, {*stream_keys(stream), *also})
     return expand(rule.output[0], fold=folds, stream=stream, variant=variant)
 
 
@@ -172,7 +133,7 @@ def by_fold(output, stream, at, folds=FOLDS):
     """A stream's `model` or its `tuning_scores`. Among several τ, one is chosen for each fold."""
     if stream == "cca_window" and len(windowed(at)) > 1:
         chosen = getattr(rules.recognition_choose_tau.output, output)
-        return expand(chosen, fold=folds, variant=narrowed(at, stream_keys(stream)))
+        return expand(chosen, fold=folds, variant=narrowed("recognition", at, stream_keys(stream)))
     if stream == "cca_window":
         (stream,) = windowed(at)
     if output == "model":
@@ -188,14 +149,14 @@ def by_tau(output, wildcards):
 
 
 def robust_models(at, folds):
-    variant = narrowed(at, ROBUST_SETTINGS)
+    variant = narrowed("recognition", at, ROBUST_SETTINGS)
     return expand(rules.recognition_train_robust.output, fold=folds, variant=variant)
 
 
 def robust_frames(source, modalities, at):
     """The frames of one of its three sources, if it uses them with these `modalities`."""
     needed = {"audio": {"audio"}, "video.around": {"video"}, "audio.around": {"audio", "video"}}
-    return [frames(source, at)] if needed[source] <= set(modalities) else []
+    return [frames("recognition", source, at)] if needed[source] <= set(modalities) else []
 
 
 def tuning_frames(source, wildcards):
@@ -206,18 +167,13 @@ def tuning_frames(source, wildcards):
     ]
 
 
-def varied_frames(wildcards):
-    """Clean and, if the feature hears, in made-up noise."""
-    files = [frames(wildcards.source, at) for at in clean_and_noisy(wildcards, MADE_UP)]
-    return list(dict.fromkeys(files))
-
-
 # Methods.
 
 
 def scores(stream, at):
     sources, kind = recipe(stream).sources, recipe(stream).kind
-    at = shared("recognition", at, frozenset().union(*map(senses_of, sources)), stream_keys(stream))
+    senses = frozenset().union(*(senses_of("recognition", source) for source in sources))
+    at = shared("recognition", at, senses, stream_keys(stream))
     if kind == "feature":
         return rules.recognition_score_feature.output[0].format(source=sources[0], **at)
     scoring = rules.recognition_score_robust if kind == "robust" else rules.recognition_score
@@ -226,7 +182,7 @@ def scores(stream, at):
 
 def tuning_scores(stream, at, noise="white"):
     """By fold."""
-    chosen = {"fold": FOLDS, "variant": narrowed(at, stream_keys(stream))}
+    chosen = {"fold": FOLDS, "variant": narrowed("recognition", at, stream_keys(stream))}
     if recipe(stream).kind == "feature":
         output = rules.recognition_train_feature.output.tuning_scores
         return expand(output, source=recipe(stream).sources, **chosen)

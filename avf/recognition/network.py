@@ -1,0 +1,142 @@
+"""A residual network of dilated convolutions in time, which gives the states' posteriors.
+
+Sequences lie side by side in one array, and none sees another.
+The gradient is written out, because a library would compile for longer than a small corpus trains.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from avf.frames import Frames
+
+
+class _Neighbours:
+    """Puts each frame beside those before and after it. Beyond a sequence are zeros."""
+
+    def __init__(self, frames: Frames) -> None:
+        self._positions = frames.positions()
+
+    def stacked(self, data: np.ndarray, reach: int) -> np.ndarray:
+        """(frames, 3 × dimensions)."""
+        stack = np.zeros((len(data), 3, data.shape[1]), data.dtype)
+        stack[reach:, 0], stack[:, 1], stack[:-reach, 2] = data[:-reach], data, data[reach:]
+        self._part(stack, reach)
+        return stack.reshape(len(data), -1)
+
+    def unstacked(self, gradient: np.ndarray, reach: int) -> np.ndarray:
+        """The transpose of `stacked`."""
+        stack = gradient.reshape(len(gradient), 3, -1)
+        self._part(stack, reach)
+        total = stack[:, 1].copy()
+        total[:-reach] += stack[reach:, 0]
+        total[reach:] += stack[:-reach, 2]
+        return total
+
+    def _part(self, stack: np.ndarray, reach: int) -> None:
+        near_start = np.flatnonzero(self._positions[reach:] < reach)
+        stack[near_start + reach, 0] = stack[near_start, 2] = 0
+
+
+class _Step(NamedTuple):
+    """What the gradient needs of one layer."""
+
+    normalised: np.ndarray
+    scale: np.ndarray
+    kept: np.ndarray
+    inputs: np.ndarray
+    outputs: np.ndarray
+
+
+def _dropout(shape: tuple[int, ...], share: float, rng: np.random.Generator) -> np.ndarray:
+    is_kept = rng.integers(256, size=shape, dtype=np.uint8) >= round(256 * share)
+    return is_kept * np.float32(1 / (1 - share))
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    logits = logits - logits.max(axis=1, keepdims=True)
+    logits.clip(-40, 0, out=logits)  # smaller ones would become slow denormals
+    logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
+    return logits
+
+
+@dataclass
+class Network:
+    """It sees as many frames each way as its `dilations` add up to."""
+
+    dilations: list[int]  # of the first layer, and then of each residual one
+    weights: list[np.ndarray]  # (inputs, outputs) for each of those, and for the states
+    biases: list[np.ndarray]
+
+    @classmethod
+    def random(
+        cls,
+        dilations: Sequence[int],
+        inputs: int,
+        width: int,
+        states: int,
+        rng: np.random.Generator,
+    ) -> "Network":
+        shapes = [(3 * inputs, width), *[(3 * width, width)] * len(dilations[1:]), (width, states)]
+        weights = [rng.standard_normal(shape, np.float32) / shape[0] ** 0.5 for shape in shapes]
+        biases = [np.zeros(outputs, np.float32) for _, outputs in shapes]
+        return cls(list(dilations), weights, biases)
+
+    def _forward(
+        self, frames: Frames, dropout: float = 0, rng: np.random.Generator | None = None
+    ) -> list[_Step]:
+        neighbours, hidden, steps = _Neighbours(frames), frames.data, []
+        for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            scale = kept = np.ones((1, 1), hidden.dtype)
+            if layer:  # to a root mean square of 1
+                power = np.einsum("fd,fd->f", hidden, hidden)[:, None] / hidden.shape[1]
+                scale = 1 / np.sqrt(power + 1e-4)
+                kept = _dropout(hidden.shape, dropout, rng) if rng else kept
+            normalised = hidden * scale
+            inputs = normalised * kept if rng else normalised
+            if is_hidden := layer < len(self.dilations):
+                inputs = neighbours.stacked(inputs, self.dilations[layer])
+            outputs = inputs @ weights
+            outputs += bias
+            if is_hidden:
+                np.maximum(outputs, 0, out=outputs)
+                hidden = hidden + outputs if layer else outputs
+            steps.append(_Step(normalised, scale, kept, inputs, outputs))
+        return steps
+
+    def logits(self, frames: Frames) -> np.ndarray:
+        """(frames, states)."""
+        return self._forward(frames)[-1].outputs
+
+    def gradient(
+        self,
+        frames: Frames,
+        targets: np.ndarray,
+        *,
+        smoothing: float,
+        dropout: float,
+        rng: np.random.Generator,
+    ) -> "Network":
+        """Of the mean cross-entropy. A share `smoothing` of each target goes to all states."""
+        steps, neighbours = self._forward(frames, dropout, rng), _Neighbours(frames)
+        at_outputs = np.exp(log_softmax(steps[-1].outputs))
+        at_outputs -= smoothing / at_outputs.shape[1]
+        at_outputs[np.arange(len(targets)), targets] -= 1 - smoothing
+        at_outputs /= len(targets)
+        gradient, at_hidden = Network(self.dilations, [], []), np.zeros_like(steps[0].outputs)
+        for layer, step in reversed(list(enumerate(steps))):
+            if is_hidden := layer < len(self.dilations):
+                at_outputs = at_hidden * (step.outputs > 0)
+            gradient.weights.insert(0, step.inputs.T @ at_outputs)
+            gradient.biases.insert(0, at_outputs.sum(axis=0))
+            if layer:
+                at_inputs = at_outputs @ self.weights[layer].T
+                if is_hidden:
+                    at_inputs = neighbours.unstacked(at_inputs, self.dilations[layer])
+                at_inputs *= step.kept
+                along = np.einsum("fd,fd->f", at_inputs, step.normalised) / at_inputs.shape[1]
+                at_inputs -= along[:, None] * step.normalised
+                at_hidden += at_inputs * step.scale
+        return gradient

@@ -1,0 +1,66 @@
+"""Training a `Network` on batches that are varied afresh each time.
+
+The hidden layers' steps are orthogonalised (Muon: Jordan and others, 2024), which reaches a given
+error in far fewer of them. The rest follow Adam.
+"""
+
+import numpy as np
+
+from avf.frames import Frames
+from avf.recognition.network import Network
+
+RATE = 4e-3
+DECAY = 0.1
+MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.99
+WARM_UP, COOL_DOWN = 0.03, 0.4  # shares of the steps
+SMOOTHING = 0.1
+DROPOUT = 0.15
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
+    """The tall matrix with all its singular values near 1."""
+    a, b, c = NEWTON_SCHULZ
+    matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
+    for _ in range(4):
+        gram = matrix.T @ matrix
+        matrix = a * matrix + matrix @ (b * gram + c * gram @ gram)
+    return matrix
+
+
+class Optimiser:
+    """`average` follows the last steps' networks, and is better than any one of them."""
+
+    def __init__(self, network: Network, rng: np.random.Generator) -> None:
+        self.network, self._rng, self._steps = network, rng, 0
+        self._parameters = [*network.weights, *network.biases]
+        self._means = [np.zeros_like(each) for each in self._parameters]
+        self._squares = [np.zeros_like(each) for each in self._parameters]
+        self._averages = [each.copy() for each in self._parameters]
+
+    @property
+    def average(self) -> Network:
+        copies, layers = [each.copy() for each in self._averages], len(self.network.weights)
+        return Network(self.network.dilations, copies[:layers], copies[layers:])
+
+    def _direction(self, index: int, gradient: np.ndarray) -> np.ndarray:
+        mean, square = self._means[index], self._squares[index]
+        mean += (1 - MOMENTUM) * (gradient - mean)
+        if index < len(self.network.weights) - 1:
+            ahead = MOMENTUM * mean + (1 - MOMENTUM) * gradient
+            return _orthogonalised(ahead) * (0.3 * len(ahead) ** 0.5)
+        square += (1 - SQUARE_MOMENTUM) * (gradient * gradient - square)
+        return mean / (np.sqrt(square / (1 - SQUARE_MOMENTUM**self._steps)) + 1e-8)
+
+    def step(self, frames: Frames, targets: np.ndarray, progress: float) -> None:
+        """`progress` runs from 0 to 1 over the whole training."""
+        self._steps += 1
+        rate = RATE * min((progress + 1e-3) / WARM_UP, 1, (1 - progress) / COOL_DOWN)
+        gradient = self.network.gradient(
+            frames, targets, smoothing=SMOOTHING, dropout=DROPOUT, rng=self._rng
+        )
+        for index, part in enumerate([*gradient.weights, *gradient.biases]):
+            parameter, average = self._parameters[index], self._averages[index]
+            parameter *= 1 - rate * DECAY
+            parameter -= rate * self._direction(index, part)
+            average += min(20 / self._steps, 1) * (parameter - average)

@@ -1,0 +1,1 @@
+"""The steps of the sentences study, one for each rule."""

@@ -1,0 +1,40 @@
+"""The network against PyTorch's convolutions and gradients."""
+
+import numpy as np
+import pytest
+
+from avf.frames import Frames
+from avf.recognition.network import Network
+
+DILATIONS = (1, 1, 2, 4, 8)
+
+
+def test_posteriors_and_gradients_agree_with_pytorch_on_each_sequence_alone():
+    torch = pytest.importorskip("torch")
+    layers, rng = torch.nn.functional, np.random.default_rng(0)
+    network = Network.random(DILATIONS, 5, 8, 4, rng)
+    network.biases = [rng.standard_normal(bias.shape, np.float32) for bias in network.biases]
+    frames = Frames.of([rng.standard_normal((n, 5), np.float32) for n in (3, 40, 1, 9)])
+    targets = rng.integers(4, size=len(frames.data))
+    weights, biases = (
+        [torch.tensor(each, requires_grad=True) for each in part]
+        for part in (network.weights, network.biases)
+    )
+
+    def logits(sequence):
+        def convolved(x, layer):
+            kernel = weights[layer].reshape(3, x.shape[1], -1).permute(2, 1, 0)
+            reach = DILATIONS[layer]
+            return layers.conv1d(x.T, kernel, biases[layer], padding=reach, dilation=reach).T.relu()
+
+        hidden = convolved(torch.tensor(sequence), 0)
+        for layer in range(1, len(DILATIONS)):
+            hidden = hidden + convolved(layers.rms_norm(hidden, [8], eps=1e-4), layer)
+        return layers.rms_norm(hidden, [8], eps=1e-4) @ weights[-1] + biases[-1]
+
+    theirs = torch.cat(list(map(logits, frames.split())))
+    np.testing.assert_allclose(network.logits(frames), theirs.detach(), atol=1e-5)
+    layers.cross_entropy(theirs, torch.tensor(targets), label_smoothing=0.1).backward()
+    ours = network.gradient(frames, targets, smoothing=0.1, dropout=0, rng=rng)
+    for found, expected in zip(ours.weights + ours.biases, weights + biases, strict=True):
+        np.testing.assert_allclose(found, expected.grad, atol=1e-5)
