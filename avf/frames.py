@@ -47,6 +47,11 @@ class Frames:
         chosen = Frames(self.data, self.lengths[which])
         return chosen.like(self.data[chosen.spread(self.starts[which]) + chosen.positions()])
 
+    def batches(self, frames: int) -> list[np.ndarray]:
+        """The indices of runs of sequences that have about so many `frames` together."""
+        batch = np.cumsum(self.lengths) // frames
+        return np.split(np.arange(len(batch)), np.flatnonzero(np.diff(batch)) + 1)
+
     def stretched(self, shortest: int) -> "Frames":
         """Slow down the sequences that are shorter than `shortest` by repeating frames."""
         if self.lengths.min() >= shortest:
@@ -58,6 +63,11 @@ class Frames:
     def every(self, step: int) -> "Frames":
         """Each sequence's first frame, and then each `step`-th."""
         return Frames(self.data[self.positions() % step == 0], -(-self.lengths // step))
+
+    def repeated(self, step: int, lengths: np.ndarray) -> "Frames":
+        """The way back from `every`, to sequences of these `lengths`."""
+        fine = Frames(self.data, lengths)
+        return fine.like(self.data[fine.spread(self.starts) + fine.positions() // step])
 
     def smoothed(self, reach: int) -> "Frames":
         """The mean over `reach` frames on either side, as far as the sequence goes."""

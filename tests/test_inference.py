@@ -10,7 +10,7 @@ from avf import archive
 from avf.corpus.alignments import read_alignment
 from avf.corpus.media import read_all_sound, read_frames
 from avf.errors import AvfError
-from avf.inference import ProminenceDetector, Recognizer
+from avf.inference import ProminenceDetector, Recognizer, Transcriber
 from avf.model_file import read_model
 from avf.prominence.final_model import ProminenceModel
 from tests.support import (
@@ -26,6 +26,7 @@ from tests.support import (
 )
 
 pytestmark = pytest.mark.xdist_group("inference")
+MODELS = ["recognition.npz", "prominence.npz", "face.onnx"]
 DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
 
@@ -58,7 +59,7 @@ def models(data, face_model, tmp_path_factory):
             "methods": "av_learned",
         },
     }
-    avf("run", write_config(folder, config))
+    avf("run", write_config(folder, config), *(f"models/{name}" for name in MODELS))
     moved = shutil.move(folder / "results/models", tmp_path_factory.mktemp("elsewhere") / "copy")
     shutil.rmtree(folder)
     return moved
@@ -152,7 +153,7 @@ def five_digits(data, tmp_path_factory):
     rows = [row | {"audio": data / "fsdd" / row["audio"]} for row in rows]
     write_rows(folder / "m.csv", [r for r in rows if r["label"] < "5" and r["speaker"] != "theo"])
     section = {"corpus": "m.csv", "noises": [], "methods": "audio"}
-    avf("run", write_config(folder, {"recognition": section}))
+    avf("run", write_config(folder, {"recognition": section}), "models/recognition.npz")
     return Recognizer(folder / "results")
 
 
@@ -188,7 +189,7 @@ def test_format_1_words_are_found_under_todays_spelling(tmp_path):
         np.testing.assert_array_equal(scorer.means[[0, -1]], stored["scorers"][cue]["means"][-2:])
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_stored_models_open_and_answer_as_when_they_were_made(tmp_path, version):
     """The files were trained on synthetic speech. Never remake them: add a folder per format."""
     folder, clips = ROOT / f"tests/data/format-{version}", ROOT / "tests/data/format-1"
@@ -206,6 +207,16 @@ def test_stored_models_open_and_answer_as_when_they_were_made(tmp_path, version)
     )
     four_frames = write_media(tmp_path / "short.wav", spoken()[0][6000:6640])
     assert sum(Recognizer(folder).recognize(four_frames).probabilities.values()) == pytest.approx(1)
+
+
+def test_a_stored_model_of_sentences_answers_as_when_it_was_made():
+    folder, clips = ROOT / "tests/data/format-4", ROOT / "tests/data/format-1"
+    expected = archive.Archive(folder / "expected.npz")
+    words, starts, _ = zip(
+        *Transcriber(folder).transcribe(clips / "sentence.mp4").words, strict=True
+    )
+    assert list(words) == expected["sentence"]
+    np.testing.assert_allclose(starts, expected["starts"], atol=0.021)
 
 
 def test_newer_damaged_and_missing_models_are_named(tmp_path):

@@ -51,6 +51,7 @@ class Outline:
     tested_noises: list[str]
     phones: dict[str, list[int] | None]  # by lexicon, which may be ""
     item_hours: float
+    vocabulary_size: int
     has_annotators: bool
 
     @property
@@ -139,6 +140,7 @@ def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
         tested_noises=list(noises) if is_tested_in_noise else [],
         phones=corpus.phones,
         item_hours=item_hours,
+        vocabulary_size=len(corpus.vocabulary),
         has_annotators=bool(corpus.agreement),
     )
     return outline, listings

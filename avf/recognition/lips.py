@@ -19,10 +19,13 @@ def _vectors(frames: np.ndarray) -> np.ndarray:
     return balance_brightness(frames).reshape(len(frames), -1) if frames.ndim == 3 else frames
 
 
+def sample_of(tokens: Sequence[Timed]) -> Sequence[Timed]:
+    return tokens[:: sum(len(times) for times, _ in tokens) // PCA_FRAMES + 1]
+
+
 def fit_components(tokens: Sequence[Timed], count: int) -> np.ndarray:
     """(pixels or dimensions, count) principal axes of the frames, each less its token's mean."""
-    sample = tokens[:: sum(len(times) for times, _ in tokens) // PCA_FRAMES + 1]
-    centred = Frames.of([_vectors(frames) for _, frames in sample]).centred()
+    centred = Frames.of([_vectors(frames) for _, frames in sample_of(tokens)]).centred()
     return principal_components(centred.data, count).astype(np.float32)
 
 

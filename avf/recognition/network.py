@@ -1,7 +1,7 @@
 """A residual network of dilated convolutions in time, which gives the states' posteriors.
 
 Sequences lie side by side in one array, and none sees another.
-The gradient is written out, because a library would compile for longer than a small corpus trains.
+The gradient is written out, so that the core needs no framework and no job waits for a compiler.
 """
 
 from collections.abc import Sequence
@@ -45,18 +45,13 @@ class _Step(NamedTuple):
 
     normalised: np.ndarray
     scale: np.ndarray
-    kept: np.ndarray
     inputs: np.ndarray
     outputs: np.ndarray
 
 
-def _dropout(shape: tuple[int, ...], share: float, rng: np.random.Generator) -> np.ndarray:
-    is_kept = rng.integers(256, size=shape, dtype=np.uint8) >= round(256 * share)
-    return is_kept * np.float32(1 / (1 - share))
-
-
 def log_softmax(logits: np.ndarray) -> np.ndarray:
-    logits = logits - logits.max(axis=1, keepdims=True)
+    """In place."""
+    logits -= logits.max(axis=1, keepdims=True)
     logits.clip(-40, 0, out=logits)  # smaller ones would become slow denormals
     logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
     return logits
@@ -84,18 +79,14 @@ class Network:
         biases = [np.zeros(outputs, np.float32) for _, outputs in shapes]
         return cls(list(dilations), weights, biases)
 
-    def _forward(
-        self, frames: Frames, dropout: float = 0, rng: np.random.Generator | None = None
-    ) -> list[_Step]:
+    def _forward(self, frames: Frames) -> list[_Step]:
         neighbours, hidden, steps = _Neighbours(frames), frames.data, []
         for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            scale = kept = np.ones((1, 1), hidden.dtype)
+            scale = np.ones((1, 1), hidden.dtype)
             if layer:  # to a root mean square of 1
                 power = np.einsum("fd,fd->f", hidden, hidden)[:, None] / hidden.shape[1]
                 scale = 1 / np.sqrt(power + 1e-4)
-                kept = _dropout(hidden.shape, dropout, rng) if rng else kept
-            normalised = hidden * scale
-            inputs = normalised * kept if rng else normalised
+            inputs = normalised = hidden * scale
             if is_hidden := layer < len(self.dilations):
                 inputs = neighbours.stacked(inputs, self.dilations[layer])
             outputs = inputs @ weights
@@ -103,24 +94,16 @@ class Network:
             if is_hidden:
                 np.maximum(outputs, 0, out=outputs)
                 hidden = hidden + outputs if layer else outputs
-            steps.append(_Step(normalised, scale, kept, inputs, outputs))
+            steps.append(_Step(normalised, scale, inputs, outputs))
         return steps
 
     def logits(self, frames: Frames) -> np.ndarray:
         """(frames, states)."""
         return self._forward(frames)[-1].outputs
 
-    def gradient(
-        self,
-        frames: Frames,
-        targets: np.ndarray,
-        *,
-        smoothing: float,
-        dropout: float,
-        rng: np.random.Generator,
-    ) -> "Network":
+    def gradient(self, frames: Frames, targets: np.ndarray, *, smoothing: float) -> "Network":
         """Of the mean cross-entropy. A share `smoothing` of each target goes to all states."""
-        steps, neighbours = self._forward(frames, dropout, rng), _Neighbours(frames)
+        steps, neighbours = self._forward(frames), _Neighbours(frames)
         at_outputs = np.exp(log_softmax(steps[-1].outputs))
         at_outputs -= smoothing / at_outputs.shape[1]
         at_outputs[np.arange(len(targets)), targets] -= 1 - smoothing
@@ -135,7 +118,6 @@ class Network:
                 at_inputs = at_outputs @ self.weights[layer].T
                 if is_hidden:
                     at_inputs = neighbours.unstacked(at_inputs, self.dilations[layer])
-                at_inputs *= step.kept
                 along = np.einsum("fd,fd->f", at_inputs, step.normalised) / at_inputs.shape[1]
                 at_inputs -= along[:, None] * step.normalised
                 at_hidden += at_inputs * step.scale

@@ -9,12 +9,11 @@ import numpy as np
 from avf.frames import Frames
 from avf.recognition.network import Network
 
-RATE = 4e-3
-DECAY = 0.1
+RATE = 0.02
+DECAY = 0.15
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.99
-WARM_UP, COOL_DOWN = 0.03, 0.4  # shares of the steps
+WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of the steps
 SMOOTHING = 0.1
-DROPOUT = 0.15
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
@@ -31,8 +30,8 @@ def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
 class Optimiser:
     """`average` follows the last steps' networks, and is better than any one of them."""
 
-    def __init__(self, network: Network, rng: np.random.Generator) -> None:
-        self.network, self._rng, self._steps = network, rng, 0
+    def __init__(self, network: Network) -> None:
+        self.network, self._steps = network, 0
         self._parameters = [*network.weights, *network.biases]
         self._means = [np.zeros_like(each) for each in self._parameters]
         self._squares = [np.zeros_like(each) for each in self._parameters]
@@ -56,9 +55,7 @@ class Optimiser:
         """`progress` runs from 0 to 1 over the whole training."""
         self._steps += 1
         rate = RATE * min((progress + 1e-3) / WARM_UP, 1, (1 - progress) / COOL_DOWN)
-        gradient = self.network.gradient(
-            frames, targets, smoothing=SMOOTHING, dropout=DROPOUT, rng=self._rng
-        )
+        gradient = self.network.gradient(frames, targets, smoothing=SMOOTHING)
         for index, part in enumerate([*gradient.weights, *gradient.biases]):
             parameter, average = self._parameters[index], self._averages[index]
             parameter *= 1 - rate * DECAY

@@ -1,24 +1,37 @@
-"""A pair of networks with all that it takes to score states every 20 ms, and its training."""
+"""Networks with all that it takes to score states every 20 ms, and their training."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
 
 import numpy as np
 
 from avf.frames import Frames
 from avf.rates import STRIDE
-from avf.recognition.lessons import Lessons
 from avf.recognition.network import Network, log_softmax
-from avf.recognition.optimiser import Optimiser
+from avf.recognition.optimiser import SMOOTHING, Optimiser
 
-# One network sees 0.1 s each way, and one 0.32 s. Alone, that would learn a small corpus by heart.
-DILATIONS = ((1, 1, 1, 2), (1, 1, 2, 4, 8))
-WIDTH = 96
 BATCH_FRAMES = (400, 2400)  # of 10 ms, like all lengths here
 BATCHES = 12  # an epoch, as far as `BATCH_FRAMES` allows
 MOST_WARP = 0.15  # the logarithm of the factor by which speech is sped up or slowed down
 KEPT_SILENCE = 10
-HELD_UNTIL = 0.6  # the share of the training that goes without the held-out sequences
+JITTER = 2  # by which any sequence may lose its start and its end
+
+
+class Lessons(Protocol):
+    axes: np.ndarray | None  # (pixels or dimensions, inputs); None for the sound
+
+    def vary(self, which: np.ndarray, rng: np.random.Generator) -> Frames:
+        """The chosen sequences' 10 ms frames, as the network gets them."""
+
+
+def sound_inputs(spectra: Frames) -> Frames:
+    """Each band less its mean, in which loud frames count most: pauses must not move it."""
+    loudness = np.sqrt(np.exp(spectra.data).mean(axis=1, keepdims=True))
+    means = spectra.like(loudness * spectra.data).means() / spectra.like(loudness).means()
+    return spectra.like((spectra.data - spectra.spread(means)) / 2)
 
 
 @dataclass
@@ -31,8 +44,11 @@ class StateNetwork:
         """From 10 ms frames to (20 ms frames, states) of scaled log-likelihoods."""
         taps = inputs.window(_taps(self.axes)).reshape(len(inputs.data), -1)
         frames = inputs.like(taps).every(STRIDE)
-        logits = sum(network.logits(frames) for network in self.networks) / len(self.networks)
-        return frames.like(log_softmax(np.asarray(logits)) - self.log_prior)
+        scores = self.networks[0].logits(frames)
+        for network in self.networks[1:]:  # in place: a long clip's scores are large
+            scores += network.logits(frames)
+        scores /= len(self.networks)
+        return frames.like(np.subtract(log_softmax(scores), self.log_prior, out=scores))
 
 
 def _taps(axes: np.ndarray | None) -> list[int]:
@@ -40,14 +56,17 @@ def _taps(axes: np.ndarray | None) -> list[int]:
     return list(range(STRIDE if axes is None else 1))
 
 
-def _warped(states: Frames, taps: list[int], rng: np.random.Generator) -> Frames:
+def _warped(
+    states: Frames, taps: list[int], silence: int | None, rng: np.random.Generator
+) -> Frames:
     """(20 ms frames, taps) of rows: at another speed, and with less of the silence around."""
     sequences = []
     for start, path in zip(states.starts, states.split(), strict=True):
-        spoken, speed = np.flatnonzero(path), np.exp(rng.uniform(-MOST_WARP, MOST_WARP))
+        spoken, speed = np.flatnonzero(path != silence), np.exp(rng.uniform(-MOST_WARP, MOST_WARP))
         first, last = spoken[[0, -1]] if len(spoken) else (0, len(path))
-        begin = rng.uniform(0, max(first - KEPT_SILENCE, 0.5))
-        end = rng.uniform(min(last + KEPT_SILENCE, len(path)), len(path))
+        jitter = min(JITTER, len(path) / 4)
+        begin = rng.uniform(0, max(first - KEPT_SILENCE, jitter))
+        end = rng.uniform(min(last + KEPT_SILENCE, len(path) - jitter), len(path))
         moments = np.arange(begin, end, STRIDE * speed)[:, None] + speed * np.array(taps)
         sequences.append(start + np.minimum(moments.round().astype(int), len(path) - 1))
     return Frames.of(sequences)
@@ -61,39 +80,50 @@ def _batches(
         yield from np.array_split(rng.permutation(which), count)
 
 
-def fit_state_network(
+@dataclass(frozen=True)
+class Course:
+    """The networks' shapes, and for how long they learn."""
+
+    dilations: Sequence[Sequence[int]]  # for each network
+    width: int
+    frames: int  # that they see in all, as far as `epochs` allows
+    epochs: tuple[int, int]  # the least and the most
+    silence: int | None  # its state
+
+
+def fit_state_networks(
     lessons: Lessons,
     states: Frames,
     state_count: int,
-    is_held: np.ndarray,
-    *,
-    epochs: float,
+    stages: Sequence[tuple[np.ndarray, float]],
+    course: Course,
     rng: np.random.Generator,
-) -> tuple[StateNetwork, StateNetwork]:
-    """The network, and one from along the way that has not yet seen the sequences `is_held`.
+) -> Iterator[StateNetwork]:
+    """One after each stage, which has the indices of its sequences and its share of the steps.
 
-    `states` are those of the lessons' frames. State 0 is silence.
+    `states` are those of the lessons' frames.
     """
-    taps, everything = _taps(lessons.axes), np.arange(len(states.lengths))
-    inputs = lessons.vary(everything[:1], rng).data.shape[1] * len(taps)
+    learned, _ = stages[-1]
+    taps = _taps(lessons.axes)
+    inputs = lessons.vary(learned[:1], rng).data.shape[1] * len(taps)
     optimisers = [
-        Optimiser(Network.random(each, inputs, WIDTH, state_count, rng), rng) for each in DILATIONS
+        Optimiser(Network.random(dilations, inputs, course.width, state_count, rng))
+        for dilations in course.dilations
     ]
-    size = np.clip(len(states.data) / BATCHES, *BATCH_FRAMES)
-    steps = max(round(epochs * len(states.data) / size), round(epochs), 2)
-    counts = np.bincount(states.data, minlength=state_count) + 1
-    log_prior = np.log(counts / counts.sum()).astype(np.float32)
-    networks = []
-    rest = everything if is_held.all() else everything[~is_held]
-    stages = np.split(np.arange(steps), [round(HELD_UNTIL * steps)])
-    for which, stage in zip((rest, everything), stages, strict=True):
-        for step, batch in zip(stage, _batches(states.lengths, which, size, rng), strict=False):
+    counts = np.bincount(states.select(learned).data, minlength=state_count)
+    # Smoothed as the targets are, or a rare word's states would score high in every frame.
+    prior = (1 - SMOOTHING) * counts / counts.sum() + SMOOTHING / state_count
+    log_prior = np.log(prior, dtype=np.float32)
+    size = np.clip(counts.sum() / BATCHES, *BATCH_FRAMES)
+    epochs = np.clip(course.frames / counts.sum(), *course.epochs)
+    steps = max(round(epochs * max(counts.sum() / size, 1)), len(stages))
+    progress = iter(np.arange(steps) / steps)
+    for which, share in stages:
+        batches = islice(_batches(states.lengths, which, size, rng), math.ceil(share * steps))
+        for batch, done in zip(batches, progress, strict=False):
             targets = states.select(batch)
-            rows = _warped(targets, taps, rng)
+            rows = _warped(targets, taps, course.silence, rng)
             frames = lessons.vary(batch, rng).data[rows.data].reshape(len(rows.data), -1)
             for optimiser in optimisers:
-                optimiser.step(rows.like(frames), targets.data[rows.data[:, 0]], step / steps)
-        networks.append(
-            StateNetwork(lessons.axes, [each.average for each in optimisers], log_prior)
-        )
-    return networks[1], networks[0]
+                optimiser.step(rows.like(frames), targets.data[rows.data[:, 0]], float(done))
+        yield StateNetwork(lessons.axes, [each.average for each in optimisers], log_prior)

@@ -12,7 +12,7 @@ from avf.rates import FRAME_RATE
 from avf.recognition.scenes import token_frames
 from avf.sentences.decoder import Balance, Decoder, Hypothesis
 from avf.sentences.graphs import WordGraph
-from avf.sentences.streams import FusedStream, StateStream
+from avf.sentences.streams import FusedStream, NetworkStream, StateStream
 from avf.sentences.topology import Topology
 from avf.sentences.utterances import Utterances
 from avf.video import CropSettings
@@ -22,7 +22,8 @@ def by_modalities(stream: StateStream) -> dict[str, StateStream]:
     """`robust` as a whole and, if it has both modalities, with each alone."""
     if isinstance(stream, FusedStream):
         return {"audio+video": stream, "audio": stream.senses.heard, "video": stream.senses.seen}
-    return {getattr(stream, "source", ""): stream}
+    assert isinstance(stream, NetworkStream)
+    return {stream.source: stream}
 
 
 @dataclass

@@ -1,4 +1,9 @@
-"""Stream weights that follow each stream's reliability from frame to frame."""
+"""Stream weights that follow each stream's reliability from frame to frame.
+
+Scores are (frames, states) for each stream. They can be large, so they are taken in blocks.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -7,26 +12,41 @@ from avf.recognition.reliability import ReliabilityFusion, fit_fusion, signs_of_
 
 REACHES = (4, 60)  # frames on either side over which the signs are averaged
 FIT_CELLS = 1_500_000  # frames × states to learn from
+BLOCK = 1000  # frames
+Scores = Sequence[np.ndarray] | np.ndarray
 
 
-def frame_signs(scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """(frames, signs), from the (streams, frames, states) scores of utterances with `lengths`.
+def _blocks(scores: Scores) -> Iterator[tuple[slice, np.ndarray]]:
+    for start in range(0, len(scores[0]), BLOCK):
+        rows = slice(start, start + BLOCK)
+        yield rows, np.array([stream[rows] for stream in scores])
+
+
+def frame_signs(scores: Scores, lengths: np.ndarray) -> np.ndarray:
+    """(frames, signs), for utterances with these `lengths`.
 
     Besides each stream's own signs, there is what the streams lose by having to agree.
     """
-    discord = scores.max(axis=2).sum(axis=0) - scores.sum(axis=0).max(axis=1)
-    signs = Frames(np.column_stack([signs_of_reliability(scores), np.log1p(discord)]), lengths)
+    parts = []
+    for _, block in _blocks(scores):
+        discord = block.max(axis=2).sum(axis=0) - block.sum(axis=0).max(axis=1)
+        parts.append(np.column_stack([signs_of_reliability(block), np.log1p(discord)]))
+    signs = Frames(np.vstack(parts), lengths)
     return np.hstack([signs.smoothed(reach).data for reach in REACHES])
 
 
-def fit_frame_weights(
-    scores: np.ndarray, signs: np.ndarray, states: np.ndarray
-) -> ReliabilityFusion:
-    """On a sample of the frames in which every state counts alike, as it does in the scores."""
+def weight_in_place(fusion: ReliabilityFusion, scores: Scores, signs: np.ndarray) -> np.ndarray:
+    """(frames, states). They take the place of the first stream's."""
+    for rows, block in _blocks(scores):
+        scores[0][rows] = fusion(block, signs[rows])
+    return scores[0]
+
+
+def rows_to_learn_from(states: np.ndarray, state_count: int) -> np.ndarray:
+    """A sample of the frames in which every state counts alike, as it does in the scores."""
     shares = np.cumsum(1 / np.bincount(states)[states])
-    count = min(max(FIT_CELLS // scores.shape[2], 2000), len(states))
-    rows = np.searchsorted(shares, np.linspace(0, shares[-1], count, endpoint=False))
-    return fit_fusion([""] * len(scores), scores[:, rows], states[rows], signs[rows])
+    count = min(max(FIT_CELLS // state_count, 2000), len(states))
+    return np.searchsorted(shares, np.linspace(0, shares[-1], count, endpoint=False))
 
 
 def _signs(scores: np.ndarray) -> np.ndarray:
@@ -37,7 +57,8 @@ class FrameWeights:
     """An entry in the table of fusions. Its items are frames, in the order of time."""
 
     def fit(self, scores: np.ndarray, labels: np.ndarray) -> None:
-        self._fusion = fit_frame_weights(scores, _signs(scores), labels)
+        rows, names = rows_to_learn_from(labels, scores.shape[2]), [""] * len(scores)
+        self._fusion = fit_fusion(names, scores[:, rows], labels[rows], _signs(scores)[rows])
 
     def decision_function(self, scores: np.ndarray) -> np.ndarray:
-        return self._fusion(scores, _signs(scores))
+        return weight_in_place(self._fusion, scores.copy(), _signs(scores))

@@ -29,7 +29,7 @@ option: [WEIGHT] item+
 PUBLIC: "public"
 _HEADER.2: /#JSGF[^;\n]*;?/i
 NAME: /<[^<>\n]+>/
-WEIGHT: /\/\s*(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?f?\s*\//
+WEIGHT: /\/\s*(\d{1,20}(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?f?\s*\//
 QUOTED: /"(\\.|[^"\\\n])*"/
 WORD: /[^\s;=|*+<>()\[\]{}\/"]+/
 %ignore /\s+|\/\/[^\n]*|\/\*[\s\S]*?\*\/|\{(\\.|[^}\\])*\}/
@@ -65,7 +65,7 @@ class _Builder:
     def add(self, part: Tree, source: int, target: int, log_chance: float = 0) -> None:
         if len(self.arcs) > MOST_ARCS:
             raise AvfError(f"{self._path}: written out, it has over {MOST_ARCS:,} words")
-        getattr(self, part.data)(part.children, source, target, log_chance)
+        getattr(self, str(part.data))(part.children, source, target, log_chance)
 
     def words(self, children: list[Token], source: int, target: int, log_chance: float) -> None:
         words = words_in(children[0]) or [NO_WORD]
@@ -143,6 +143,9 @@ def read_grammar(path: Path) -> WordGraph:
     if not public:
         raise AvfError(f"{path}: no rule is public; write 'public' before that for a sentence")
     builder = _Builder(path, rules)
-    for token in public:
-        builder.reference([token], START, END, -math.log(len(public)))
+    try:
+        for token in public:
+            builder.reference([token], START, END, -math.log(len(public)))
+    except RecursionError:
+        raise AvfError(f"{path}: its rules and brackets are nested too deeply") from None
     return WordGraph(builder.arcs)

@@ -13,11 +13,12 @@ from avf.errors import AvfError
 from avf.evaluation.splits import untrainable
 from avf.sentences.graphs import WordGraph
 from avf.sentences.jsgf import read_grammar
-from avf.sentences.spelling import words_in
+from avf.sentences.spelling import as_known, words_in
 from avf.sentences.topology import MOST_WORDS
 
 MOST_CHAINS = 2000  # the decoder's memory grows with them
 MOST_NAMED = 8
+RARE = 3  # a word that occurs less often
 
 
 def _examples(words: list[str]) -> str:
@@ -26,7 +27,7 @@ def _examples(words: list[str]) -> str:
 
 def _read_grammars(corpus: Corpus, settings: SentenceSettings) -> dict[str, WordGraph]:
     graphs = {}
-    for path in filter(None, settings.sweep.get("grammar", [settings.grammar])):
+    for path in dict.fromkeys(filter(None, [settings.grammar, *settings.sweep.get("grammar", [])])):
         try:
             corpus.grammars[path], graph = corpus.files.source(path), read_grammar(Path(path))
             if (chains := len({(a.word, a.target) for a in graph.arcs if a.word})) > MOST_CHAINS:
@@ -35,22 +36,13 @@ def _read_grammars(corpus: Corpus, settings: SentenceSettings) -> dict[str, Word
             graphs[path] = graph
         except AvfError as error:
             corpus.complain("grammar", str(error))
-    if settings.grammar:
-        corpus.grammars[settings.grammar] = corpus.files.source(settings.grammar)
     return graphs
-
-
-def _as_known(words: list[str], known: Container[str]) -> Iterator[str]:
-    """A "2" is the grammar's "two"."""
-    for word in words:
-        spelt = typed_words(word) if known and word.isdecimal() and word not in known else [word]
-        yield from spelt if all(part in known for part in spelt) else [word]
 
 
 def _timed_words(checked: CheckedRow, known: Container[str]) -> Iterator[Word]:
     """The words of an interval that has several share it."""
     for text, start, end, _ in checked.words:
-        parts = list(_as_known(words_in(text), known)) or [word_key(text)]
+        parts = list(as_known(words_in(text), known)) or [word_key(text)]
         step = (end - start) / len(parts)
         for number, part in enumerate(parts):
             yield Word(part, start + number * step, start + (number + 1) * step, {})
@@ -59,7 +51,7 @@ def _timed_words(checked: CheckedRow, known: Container[str]) -> Iterator[Word]:
 def _read_sentences(corpus: Corpus, known: Container[str]) -> None:
     for checked in corpus.used:
         checked.words, row = list(_timed_words(checked, known)), checked.row
-        typed = _as_known(words_in(row.transcript or row.label or ""), known)
+        typed = as_known(words_in(row.transcript or row.label or ""), known)
         checked.sentence = [word.text for word in checked.words] or list(typed)
         if not checked.sentence:
             corpus.problems.append(f"{row.where}: the row has no alignment, and no transcript")
@@ -128,6 +120,9 @@ def _check_vocabulary(corpus: Corpus) -> None:
         corpus.complain("corpus", f"{lacking}; {advice}")
     elif untrained:
         corpus.notes.append(f"{lacking}, so they will count as errors")
+    counts = Counter(word for checked in corpus.used for word in checked.sentence)
+    if rare := sorted(word for word in counts.keys() - untrained.keys() if counts[word] < RARE):
+        corpus.notes.append(f"too rare to be learned well, or misspelt: {_examples(rare)}")
 
 
 def label_sentences(corpus: Corpus) -> None:
@@ -142,7 +137,7 @@ def label_sentences(corpus: Corpus) -> None:
     for path, graph in graphs.items():
         _check_grammar(corpus, path, graph)
     _check_vocabulary(corpus)
-    if absent := sorted(set(settings.keywords) - set(corpus.vocabulary)):
+    if absent := sorted(set(as_known(settings.keywords, corpus.vocabulary)) - {*corpus.vocabulary}):
         corpus.notes.append(f"no row has the keywords {_examples(absent)}")
 
 

@@ -8,14 +8,13 @@ from avf.frames import Frames
 from avf.rates import STRIDE
 from avf.recognition import hmm
 from avf.recognition.features import VIDEO_DELTA_REACH, audio_features
-from avf.recognition.lessons import sound_inputs
 from avf.recognition.lips import on_components
 from avf.recognition.reliability import ReliabilityFusion
 from avf.recognition.sighting import sight
-from avf.recognition.state_network import StateNetwork
+from avf.recognition.state_network import StateNetwork, sound_inputs
 from avf.recognition.streams import Stream
 from avf.recognition.synchrony import Synchrony
-from avf.sentences.frame_weights import frame_signs
+from avf.sentences.frame_weights import frame_signs, weight_in_place
 from avf.sentences.utterances import Utterances
 
 
@@ -62,13 +61,13 @@ class Senses:
     seen: NetworkStream
     synchrony: Synchrony
 
-    def __call__(self, utterances: Utterances) -> tuple[np.ndarray, Frames]:
-        """(2, frames, states) of scores, and each frame's signs of their reliability."""
+    def __call__(self, utterances: Utterances) -> tuple[list[np.ndarray], Frames]:
+        """Both (frames, states) of scores, and each frame's signs of their reliability."""
         assert self.seen.network.axes is not None
         lips = on_components(utterances.sources["video"], self.seen.network.axes)
         sighting = sight(lips, utterances.lengths, utterances.sources["audio"], self.synchrony)
         heard, seen = self.heard.score(utterances), self.seen.network(sighting.lips)
-        scores = np.array([heard.data, seen.data])
+        scores = [heard.data, seen.data]
         signs = np.hstack([frame_signs(scores, heard.lengths), heard.spread(sighting.signs)])
         return scores, heard.like(signs)
 
@@ -82,7 +81,7 @@ class FusedStream:
 
     def score(self, utterances: Utterances) -> Frames:
         scores, signs = self.senses(utterances)
-        return signs.like(self.fusion(scores, signs.data))
+        return signs.like(weight_in_place(self.fusion, scores, signs.data))
 
 
 StateStream = GaussianStream | NetworkStream | FusedStream

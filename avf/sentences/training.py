@@ -7,17 +7,19 @@ import numpy as np
 
 from avf.clip import Timed
 from avf.frames import Frames
+from avf.parts import MODALITIES
 from avf.rates import STRIDE
 from avf.recognition import augment
-from avf.recognition.lessons import FeatureLessons, Lessons, LipLessons, SoundLessons
+from avf.recognition.lessons import FeatureLessons, LipLessons, LipSpace, SoundLessons
 from avf.recognition.lips import fit_components, on_components
 from avf.recognition.methods import StreamRecipe
+from avf.recognition.reliability import fit_fusion
 from avf.recognition.spoiling import spoiled
-from avf.recognition.state_network import fit_state_network
+from avf.recognition.state_network import Course, Lessons, fit_state_networks
 from avf.recognition.streams import fit_stream
 from avf.recognition.synchrony import Synchrony, fit_sharpness, fit_synchrony
 from avf.sentences.alignment import Alignment, state_runs
-from avf.sentences.frame_weights import fit_frame_weights
+from avf.sentences.frame_weights import rows_to_learn_from
 from avf.sentences.streams import (
     FusedStream,
     GaussianStream,
@@ -30,8 +32,11 @@ from avf.sentences.streams import (
 from avf.sentences.utterances import Utterances
 
 LONGEST_PIECE = 600  # 10 ms frames of an utterance that a network learns from at once
-SEEN_FRAMES = 4_500_000  # by a network over all its epochs, within `EPOCHS`
-EPOCHS = (6, 60)
+# One network sees 0.32 s each way. As that learns a small corpus by heart, another sees 0.1 s.
+COURSE = Course(
+    dilations=((1, 1, 1, 2), (1, 1, 2, 4, 8)), width=96, frames=5_400_000, epochs=(6, 60), silence=0
+)
+HELD_UNTIL = 0.6  # the share of the networks' training that goes without the held-out utterances
 # The held-out copies that the fusion learns from: the SNRs, and whether the picture is spoiled.
 FUSION_COPIES = (
     ((60, 60), False),
@@ -50,19 +55,14 @@ class TrainingPart:
     held: np.ndarray  # the indices of those that the inner streams go without
 
     @property
-    def is_held(self) -> np.ndarray:
-        return np.isin(np.arange(len(self.utterances.lengths)), self.held)
-
-    @property
     def rest(self) -> np.ndarray:
         """The indices of the others, if there are any."""
-        return self.held if self.is_held.all() else np.flatnonzero(~self.is_held)
+        rest = np.delete(np.arange(len(self.utterances.lengths)), self.held)
+        return rest if len(rest) else self.held
 
     def fine_states(self) -> Frames:
         """Every 10 ms."""
-        fine = Frames(np.empty(0), self.utterances.lengths)
-        rows = fine.spread(self.alignment.states.starts) + fine.positions() // STRIDE
-        return fine.like(self.alignment.states.data[rows])
+        return self.alignment.states.repeated(STRIDE, self.utterances.lengths)
 
 
 def fit_gaussians(
@@ -119,17 +119,21 @@ def fit_network(
         spectra = Frames(part.utterances.spectra.data, pieces)
         lessons = SoundLessons(spectra, bank, new_voices=new_voices)
     elif source == "video":
-        lessons = LipLessons(part.utterances.sources[source], lengths, pieces, rng)
+        space = LipSpace.of(part.utterances.sources[source])
+        frames = Frames(part.utterances.projected(source, space.basis).data, pieces)
+        lessons = LipLessons(frames, space, rng, new_faces=new_voices)
     else:
         copies = [copy.sources[source] for copy in (part.utterances, *noisy)]
         lessons = FeatureLessons(copies, lengths, pieces)
-    network, inner = fit_state_network(
+    utterance = np.repeat(np.arange(len(lengths)), counts)  # of each piece
+    rest, every = np.flatnonzero(np.isin(utterance, part.rest)), np.arange(len(pieces))
+    inner, network = fit_state_networks(
         lessons,
         Frames(part.fine_states().data, pieces),
         len(part.alignment.topology.stay),
-        np.repeat(part.is_held, counts),
-        epochs=epochs or np.clip(SEEN_FRAMES / lengths.sum(), *EPOCHS),
-        rng=rng,
+        [(rest, HELD_UNTIL), (every, 1 - HELD_UNTIL)],
+        replace(COURSE, epochs=(epochs, epochs)) if epochs else COURSE,
+        rng,
     )
     return TrainedStream(NetworkStream(source, network), [NetworkStream(source, inner)])
 
@@ -149,10 +153,8 @@ def _synchrony(
         spectra = [*chosen.sources["audio"], *_noisy(chosen, bank, augment.SNR_RANGE, rng)]
         return spectra, 2 * on_components(chosen.sources["video"], axes)
 
-    synchrony, (spectra, lips) = (
-        fit_synchrony(*clean_and_noisy(part.rest)),
-        clean_and_noisy(part.held),
-    )
+    synchrony = fit_synchrony(*clean_and_noisy(part.rest))
+    spectra, lips = clean_and_noisy(part.held)
     return replace(synchrony, sharpness=fit_sharpness(synchrony.correlations(spectra, lips), lips))
 
 
@@ -168,19 +170,24 @@ def fit_fused(
     rng, held = np.random.default_rng(seed), part.utterances.select(part.held)
     assert isinstance(seen.stream, NetworkStream) and seen.stream.network.axes is not None
     synchrony = _synchrony(part, seen.stream.network.axes, bank, rng)
-    inner, judged = _senses(heard.inner[0], seen.inner[0], synchrony), []
-    for snrs, is_spoiled in FUSION_COPIES:
+    inner = _senses(heard.inner[0], seen.inner[0], synchrony)
+    states = part.alignment.states.select(part.held)
+    labels = np.tile(states.data, len(FUSION_COPIES))
+    copy_of, rows = np.divmod(
+        rows_to_learn_from(labels, len(part.alignment.topology.stay)), len(states.data)
+    )
+    score_parts, sign_parts = [], []
+    for number, (snrs, is_spoiled) in enumerate(FUSION_COPIES):
         lips = list(spoiled(held.sources["video"], rng)) if is_spoiled else held.sources["video"]
         copy = Utterances(held.lengths, {"audio": _noisy(held, bank, snrs, rng), "video": lips})
-        judged.append(inner(copy))
-    scores = np.hstack([each for each, _ in judged])
-    signs = np.vstack([each.data for _, each in judged])
-    states = part.alignment.states.select(part.held)
-    labels = np.tile(states.data, len(judged))
-    turn = np.tile(states.spread(np.arange(len(part.held)) % 2), len(judged))
+        by_stream, its_signs = inner(copy)
+        score_parts.append([stream[rows[copy_of == number]] for stream in by_stream])
+        sign_parts.append(its_signs.data[rows[copy_of == number]])
+    scores, signs, labels = np.hstack(score_parts), np.vstack(sign_parts), states.data[rows]
+    turn = states.spread(np.arange(len(part.held)) % 2)[rows]
     fusion, *halves = (
-        fit_frame_weights(scores[:, rows], signs[rows], labels[rows])
-        for rows in (slice(None), turn == turn.max(), turn == 0)
+        fit_fusion(list(MODALITIES), scores[:, which], labels[which], signs[which])
+        for which in (slice(None), turn == turn.max(), turn == turn.min())
     )
     stream = FusedStream(_senses(heard.stream, seen.stream, synchrony), fusion)
     return TrainedStream(stream, [FusedStream(inner, half) for half in halves])

@@ -26,9 +26,7 @@ class Utterances:
         return Utterances(self.lengths[which], sources)
 
     def batches(self) -> Iterator["Utterances"]:
-        batch = np.cumsum(self.lengths) // BATCH_FRAMES
-        for which in np.split(np.arange(len(batch)), np.flatnonzero(np.diff(batch)) + 1):
-            yield self.select(which)
+        return map(self.select, Frames(np.empty(0), self.lengths).batches(BATCH_FRAMES))
 
     @property
     def spectra(self) -> Frames:

@@ -58,6 +58,7 @@ def test_a_grammar_as_people_save_it(tmp_path):
         ("public <s> = a", "ends within a rule"),
         ("<digit> = a;\npublic <s> = <digits>;", "g.jsgf:4: there is no rule <digits>.*'digit'"),
         ("public <s> = <s> a | b;", "only as its last part"),
+        ("public <s> = " + "(" * 500 + "a" + ")" * 500 + ";", "nested too deeply"),
         ("<s> = a;", "no rule is public"),
         ("public <s> = a;\n<s> = b;", "g.jsgf:4: the rule <s> is there twice"),
         ("import <other.*>;", "imports are not followed"),
@@ -72,8 +73,16 @@ def test_a_broken_grammar_is_named_with_its_line(tmp_path, rules, message):
     ("text", "words"),
     [
         ("“Don’t,” she said [coughs] — twice...ok?", "don't she said twice ok"),
+        (
+            "5-year-old, 1990's: 1,234.56 3.5mm col·lecció",
+            "5-year-old 1990's 1,234.56 3.5mm col·lecció",
+        ),
         ("¿Dónde está 3,5? Straße", "dónde está 3,5 straße"),
         ("один,два; नमस्ते। 一、二。", "один два नमस्ते 一 二"),
+        (
+            "9,2,1 -5% 1,250.Then Wi‑Fi \u200e İki مرحبا،كيف",
+            "9 2 1 -5 % 1,250 then wi-fi iki مرحبا كيف",
+        ),
     ],
 )
 def test_words_in_any_language(text, words):
@@ -102,6 +111,9 @@ def test_the_check_names_what_the_grammar_and_the_corpus_disagree_on(folder, row
     problems, _ = problems_of(folder, rows, f"{SLOTS} [please]")
     assert (
         "sentences.grammar: no row has these words of g.jsgf" in problems and "please" in problems
+    )
+    assert (
+        "please" in problems_of(folder, rows, f"{SLOTS} [please]", sweep={"grammar": ["null"]})[0]
     )
     rows[0] = typed(rows[0], "Same fine on be din ma, 2.")
     rows[1] = typed(rows[1], "same on")

@@ -221,7 +221,7 @@ rule sentences_train_robust:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(4000, 600, of=sentence_hours),
+        mem_mb=scaled(SCORES_MB, 600, of=sentence_hours),
         runtime=scaled(10, 5, of=sentence_hours),
     params:
         settings=settings("sentences", "inner_folds", "seed", fold=fold_name("sentences")),
@@ -247,7 +247,7 @@ rule sentences_decode:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(4000, 800, of=sentence_hours),
+        mem_mb=scaled(SCORES_MB, 800, of=sentence_hours),
         runtime=scaled(20, 30, of=sentence_hours),
     params:
         settings=settings(
@@ -315,7 +315,7 @@ rule sentences_final:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(4000, 800, of=sentence_hours),
+        mem_mb=scaled(SCORES_MB, 800, of=sentence_hours),
         runtime=scaled(20, 2, of=sentence_hours),
     params:
         settings=settings(

@@ -99,3 +99,6 @@ def all_hypotheses():
 
 def sentence_hours(wildcards):
     return SENTENCES.item_hours
+
+
+SCORES_MB = 2500 + 15 * SENTENCES.vocabulary_size  # for the states' scores in the held-out speech

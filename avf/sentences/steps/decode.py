@@ -17,19 +17,26 @@ from avf.parts import Fusion
 from avf.sentences.alignment import Alignment
 from avf.sentences.balancing import choose_balance
 from avf.sentences.decoder import Decoder
-from avf.sentences.steps.records import Hypotheses, Sentences, read_utterances, word_graphs
+from avf.sentences.steps.records import (
+    Hypotheses,
+    Sentences,
+    by_condition,
+    read_utterances,
+    word_graphs,
+)
 from avf.sentences.streams import TrainedStream
+from avf.sentences.topology import STATE_RATE
+
+LONGEST_TURN = 60 * STATE_RATE
 
 
-def by_condition(frames: list[Path], sources: list[str]) -> list[tuple[Path, ...]]:
-    return list(zip(*np.split(np.array(frames), len(sources)), strict=True))
-
-
-def _fused(fuser: Fuser, scores: list[Frames], ids: Iterator[str]) -> Frames:
-    """A fusion gets one utterance at a time."""
-    utterances = zip(*(stream.split() for stream in scores), ids, strict=False)
-    fused = [fuser(np.array(each), [name] * len(each[0])).scores for *each, name in utterances]
-    return Frames.of([each.astype(np.float32) for each in fused])
+def _fused_in_place(fuser: Fuser, scores: list[Frames], ids: Iterator[str]) -> Frames:
+    """Overwrites the first stream's. A fusion gets an utterance at a time, or a part of one."""
+    for *streams, name in zip(*(stream.split() for stream in scores), ids, strict=False):
+        turns = -(-len(streams[0]) // LONGEST_TURN)
+        for parts in zip(*(np.array_split(each, turns) for each in streams), strict=True):
+            parts[0][:] = fuser(np.array(parts), [name] * len(parts[0])).scores
+    return scores[0]
 
 
 def run(
@@ -61,7 +68,9 @@ def run(
     if fusion.learns:
         scores = np.hstack([[stream.data for stream in condition] for condition in tuning])
         fuser.fit(scores, np.tile(aligned.states.select(held).data, len(tuning)))
-    fused = [_fused(fuser, condition, iter(table.items.id[train[held]])) for condition in tuning]
+    fused = [
+        _fused_in_place(fuser, condition, iter(table.items.id[train[held]])) for condition in tuning
+    ]
     balance = choose_balance(inner_graph, aligned.topology, fused, table.words(train[held]))
     decode = Decoder(graph, aligned.topology, balance)
 
@@ -69,7 +78,9 @@ def run(
     def texts(paths: tuple[Path, ...]) -> list[str]:
         ids, found = iter(table.items.id[test]), []
         for batch in read_utterances(paths, sources, test).batches() if len(test) else ():
-            found += decode(_fused(fuser, [each.stream.score(batch) for each in streams], ids))
+            found += decode(
+                _fused_in_place(fuser, [each.stream.score(batch) for each in streams], ids)
+            )
         return [" ".join(hypothesis.words) for hypothesis in found]
 
     archive.save(output, Hypotheses(list(map(texts, by_condition(frames, sources)))))

@@ -10,8 +10,7 @@ from avf.recognition.steps.records import MelBank
 from avf.sentences.alignment import Alignment
 from avf.sentences.balancing import choose_balance
 from avf.sentences.final_model import SentenceModel, by_modalities
-from avf.sentences.steps.decode import by_condition
-from avf.sentences.steps.records import Sentences, read_utterances, word_graphs
+from avf.sentences.steps.records import Sentences, by_condition, read_utterances, word_graphs
 from avf.sentences.streams import TrainedStream
 from avf.video import CropSettings
 

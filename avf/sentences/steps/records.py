@@ -47,6 +47,11 @@ class Hypotheses:
     texts: list[list[str]]  # by condition and test utterance
 
 
+def by_condition(frames: list[Path], sources: list[str]) -> list[tuple[Path, ...]]:
+    """From files that are listed by source, and then by condition."""
+    return list(zip(*np.split(np.array(frames), len(sources)), strict=True))
+
+
 def read_utterances(paths: Sequence[Path], sources: Sequence[str], which: np.ndarray) -> Utterances:
     """The chosen ones, from a file of frames for each source."""
     frames, lengths = {}, np.empty(0, int)

@@ -12,6 +12,7 @@ from avf.evaluation.resampling import Resampling
 from avf.evaluation.sample import Outcome, Sample
 from avf.evaluation.tables import BOUNDS, KEYS, shared_tables
 from avf.pipeline.tables import write_tables
+from avf.sentences.spelling import as_known
 from avf.sentences.steps.records import Hypotheses, Sentences
 from avf.sentences.word_errors import word_errors
 from avf.studies import SENTENCES
@@ -55,13 +56,14 @@ def run(
     rows = pd.DataFrame({"id": items.id, "speaker": items.speaker, "fold": items.fold})
     said, files = list(map(" ".join, references)), iter(hypotheses)
 
+    meant = set(as_known(keywords, table.vocabulary))
     outcomes: dict[str, list[Outcome]] = {method: [] for method in methods}
     parts = []
     for method in methods:
         folds = [archive.load(next(files), Hypotheses).texts for _ in table.folds]
         for (noise, snr, degradation), *found in zip(conditions, *folds, strict=False):
             texts = np.array([text for fold in found for text in fold], object)[order].tolist()
-            outcomes[method].append(_outcome(references, texts, set(keywords), sample))
+            outcomes[method].append(_outcome(references, texts, meant, sample))
             key = {"method": method, "noise": noise, "snr": snr}
             parts.append(
                 rows.assign(**key, reference=said, hypothesis=texts, degradation=degradation)
