@@ -112,7 +112,7 @@ def test_one_more_snr_and_then_one_less(words):
     for name in ("recognition/error_rates.csv", "recognition/predictions.csv"):
         assert set(before[name].splitlines()) < set(after[name].splitlines())
     words.config["recognition"]["snrs"] = [5]
-    assert steps(words.run()) == {"fuse", "tables"}
+    assert steps(words.run(report=True)) == {"fuse", "tables", "report"}
     assert result_files(words.folder / "results") == before
 
 
@@ -152,7 +152,7 @@ def test_one_more_speaker_in_prominence(sentences):
 def test_tau_reruns_its_own_stream_alone(words):
     words.config["recognition"]["tau"] = 2
     jobs = [job for job in words.run() if job != "recognition/tables"]
-    assert steps(jobs) == {"train", "tune", "score", "fuse"}
+    assert steps(jobs) == {"train", "score", "fuse"}
     assert all("cca_window" in job for job in jobs)
 
 
