@@ -34,9 +34,9 @@ LEARNED = ["the same word", "the other words", "learned weights"]
 
 
 def _without(part: str) -> AbstractContextManager[Any]:
-    if part in robust_streams.HEARING:
-        rest = [name for name in robust_streams.HEARING if name != part]
-        return patch.object(robust_streams, "HEARING", rest)
+    if part in robust_streams.RECIPES:
+        rest = {name: own for name, own in robust_streams.RECIPES.items() if name != part}
+        return patch.dict(robust_streams.RECIPES, rest, clear=True)
     fit_scorer = learned.fit_scorer
 
     def forgetful(*training: np.ndarray) -> learned.CueScorer:

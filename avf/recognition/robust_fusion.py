@@ -7,7 +7,8 @@ import numpy as np
 
 from avf.recognition.gate import Opinions, PictureGate, fit_gate
 from avf.recognition.reliability import ReliabilityFusion, fit_fusion
-from avf.recognition.robust import Robust, RobustStream
+from avf.recognition.robust import NetworkStream, Robust
+from avf.recognition.streams import Stream
 from avf.recognition.synchrony import Synchrony
 
 
@@ -16,7 +17,7 @@ class InnerFold:
     """What was trained without the tokens `held`, which are indices into the training part."""
 
     held: np.ndarray
-    streams: Mapping[str, RobustStream]
+    streams: Mapping[str, Stream | NetworkStream]
     synchrony: Synchrony | None
 
 

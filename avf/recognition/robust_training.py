@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice, repeat
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -11,19 +11,18 @@ from avf.frames import Frames
 from avf.rates import FRAME_RATE
 from avf.recognition import augment
 from avf.recognition.familiarity import Evidence, Familiarity, fit_familiarity
-from avf.recognition.lessons import LipLessons, LipSpace, SoundLessons
-from avf.recognition.lips import on_components, project
+from avf.recognition.lips import fit_components, on_components, project
 from avf.recognition.reliability import ReliabilityFusion
 from avf.recognition.robust import Robust, evidence_of, robust_sources
 from avf.recognition.robust_fusion import InnerFold, RobustTraining, Tuning, fit_fusions
-from avf.recognition.robust_streams import TRAINING_FRAMES, StreamTrainer
+from avf.recognition.robust_streams import TRAINING_FRAMES, StreamTrainer, streams_within
 from avf.recognition.scenes import Scenes, chosen
 from avf.recognition.sighting import Sighting, sight
 from avf.recognition.spoiling import spoiled
-from avf.recognition.state_network import Lessons
 from avf.recognition.streams import Sources
 from avf.recognition.synchrony import LAGS, Synchrony, fit_sharpness, fit_synchrony
 
+LIP_COMPONENTS = 40
 COPIES = (3, 12)  # of each token, as many as fit in `TRAINING_FRAMES`
 TUNING_COPIES = 8
 SPOILED_COPIES = 4
@@ -48,6 +47,20 @@ def _fit_familiarities(
         recognised = fusion(evidence.scores).argmax(axis=1)
         familiarities[modalities] = fit_familiarity(evidence, labels, recognised, drowned)
     return familiarities
+
+
+def _varied_lips(
+    lips: Sequence[Timed],
+    lengths: list[int],
+    components: np.ndarray,
+    copies: int,
+    rng: np.random.Generator,
+) -> list[Frames]:
+    """The tokens as they are, then `copies` − 1 moved versions."""
+    moved = [augment.moved_components(components, rng) for _ in range(96)]
+    mixes = [np.hstack([components, *rng.choice(moved, copies - 1)]) for _ in range(97)]
+    frames = project(lips, lengths, cycle(mixes))
+    return [frames.like(part) for part in np.hsplit(frames.data, copies)]
 
 
 class _Sounds:
@@ -78,9 +91,9 @@ class _Sounds:
 
 @dataclass
 class _Pictures:
-    """`intact` and each copy in `spoiled` are the lips around the tokens, on the space's axes."""
+    """`intact` and each copy in `spoiled` are the lips around the tokens, on the `components`."""
 
-    space: LipSpace
+    components: np.ndarray
     intact: list[Timed]
     spoiled: list[list[Timed]]
     sounds_around: list[Sequence[Timed]]  # by copy
@@ -92,12 +105,14 @@ def _lips_at(scenes: Scenes, lags: np.ndarray) -> list[Timed]:
 
 
 def _pictures(scenes: Scenes, sounds: _Sounds | None, rng: np.random.Generator) -> _Pictures:
-    space = LipSpace.of(_lips_at(scenes, np.zeros(len(scenes.lengths))))
-    pictures = _Pictures(space, on_components(scenes.lips_around, space.axes), [], [])
+    tokens = _lips_at(scenes, np.zeros(len(scenes.lengths)))
+    mirrored = [Timed(times, images[..., ::-1]) for times, images in tokens]
+    components = fit_components([*tokens, *mirrored], LIP_COMPONENTS)
+    pictures = _Pictures(components, on_components(scenes.lips_around, components), [], [])
     if sounds:
         pictures.sounds_around = sounds.around(scenes.spectra_around)
         for _ in range(min(len(sounds.tuning), SPOILED_COPIES)):
-            pictures.spoiled.append(on_components(spoiled(scenes.lips_around, rng), space.axes))
+            pictures.spoiled.append(on_components(spoiled(scenes.lips_around, rng), components))
     return pictures
 
 
@@ -152,15 +167,8 @@ def _tuning(
     return tuning, sources
 
 
-def _rank_last(tuning: Tuning, untrained: np.ndarray) -> None:
-    """A word without training tokens has vague models, which would win in noise."""
-    for scores in (tuning.scores, tuning.spoiled_lips):
-        if scores is not None:
-            scores[..., untrained] = scores.min(axis=-1, keepdims=True)
-
-
 def _noise_evidence(fold: InnerFold, drowned: list[Frames]) -> Evidence:
-    hearing = [stream for name, stream in fold.streams.items() if name != "lips"]
+    hearing = [fold.streams[name] for name in streams_within(["audio"])]
     spectra = Frames.joined([copy.select(fold.held) for copy in drowned])
     sources = robust_sources(spectra, None, hearing[0].models.states.max())
     return evidence_of(hearing, sources, np.array([stream.score(sources) for stream in hearing]))
@@ -185,24 +193,18 @@ def fit_robust(
     lengths, rng = scenes.lengths, np.random.default_rng([seed, 1])  # the sound has its own
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
     helds = [np.flatnonzero(inner == fold) for fold in np.unique(inner)]
-    sounds, pictures, seen = None, None, None
-    lessons: dict[str, Lessons] = {}
+    sounds, pictures, seen = None, None, []
     synchronies: Sequence[Synchrony | None] = [None] * (len(helds) + 1)
     if scenes.spectra and bank is not None:
         sounds = _Sounds(scenes.spectra, bank, copies, new_voices, seed)
-        spectra = scenes.spectra.stretched(states.max())
-        lessons["audio"] = SoundLessons(spectra, bank, new_voices=new_voices)
     if scenes.lips_around:
         pictures, lags = _pictures(scenes, sounds, rng), np.zeros(len(labels))
         if sounds:
             synchronies, lags = _synchronies(pictures, helds)
-        space = pictures.space
-        lips = project(_lips_at(scenes, lags), lengths.tolist(), repeat(space.basis))
-        lips = lips.stretched(states.max())
-        lessons["video"] = LipLessons(lips, space, rng, new_faces=new_voices)
-        seen = lips.like(lips.data @ space.unmoved)
+        lips = _lips_at(scenes, lags)
+        seen = _varied_lips(lips, lengths.tolist(), pictures.components, copies, rng)
 
-    trainer = StreamTrainer(sounds.training if sounds else [], seen, lessons, labels, states, seed)
+    trainer = StreamTrainer(sounds.training if sounds else [], seen, labels, states, seed)
     streams = trainer.fit(np.arange(len(labels)))
     folds, tunings, known, noise = [], [], [], []
     for held, synchrony in zip(helds, synchronies, strict=False):
@@ -216,8 +218,6 @@ def fit_robust(
             else InnerFold(held, streams, synchrony)
         )
         tuning, sources = _tuning(fold, lengths, labels, sounds, pictures)
-        if len(scorable):
-            _rank_last(tuning, np.setdiff1d(np.arange(len(states)), labels[rest]))
         tunings.append(tuning)
         if open_set:
             known.append(evidence_of(fold.streams.values(), sources, tuning.scores))
@@ -231,6 +231,6 @@ def fit_robust(
         familiarities = _fit_familiarities(
             fusions, list(streams), Evidence.joined(known), truth, noise
         )
-    components = pictures.space.axes if pictures else None
+    components = pictures.components if pictures else None
     model = Robust(components, streams, fusions, familiarities, synchronies[-1], gate)
     return RobustTraining(model, folds, tunings)
