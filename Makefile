@@ -6,7 +6,9 @@ BIN = .venv/bin
 demo: .venv/installed
 	$(BIN)/avf run config.yaml
 
+# Each of the tests' many jobs would compile avf again where PYTHONDONTWRITEBYTECODE is set.
 test: .venv/tested
+	$(BIN)/python -m compileall -q avf
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(PYTEST)
 
 # With pip, because uv would pass over a CPU build of PyTorch that pip is set up to find.

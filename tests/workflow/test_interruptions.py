@@ -13,17 +13,7 @@ import pytest
 
 from avf.demo.script import VOCABULARY
 from avf.inference import Recognizer
-from tests.support import (
-    AVF,
-    ROOT,
-    avf,
-    copy_of,
-    job_logs,
-    read_rows,
-    result_files,
-    tables_of,
-    write_config,
-)
+from tests.support import AVF, ROOT, avf, copy_of, job_logs, read_rows, result_files, write_config
 
 pytestmark = pytest.mark.xdist_group("interruptions")
 SECTION = {
@@ -34,7 +24,6 @@ SECTION = {
     "methods": "li",
     "final_model": False,
 }
-TABLES = tables_of("recognition")
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +33,9 @@ def undisturbed(corpora, tmp_path_factory):
     return folder
 
 
-def start(config, *targets):
+def start(config):
     return subprocess.Popen(
-        [AVF, "run", config, *targets], start_new_session=True, stderr=subprocess.PIPE, text=True
+        [AVF, "run", config], start_new_session=True, stderr=subprocess.PIPE, text=True
     )
 
 
@@ -86,7 +75,7 @@ def test_failed_writes_show_their_cause_and_a_second_run_is_refused(folder, undi
     )
     assert "File too large" in full.text
     done = len(job_logs(folder))
-    process = start(config, *TABLES)
+    process = start(config)
     await_jobs(folder, process, done + 1)
     assert "in use by another run" in avf("run", config, ok=False).text
     assert process.wait() == 0
@@ -102,14 +91,14 @@ def test_other_files_are_never_lost(undisturbed, tmp_path):
     original = rates.read_text()
     for path in (rates, notes):
         path.write_text("mine")
-    avf("run", folder / "config.yaml", *TABLES)
+    avf("run", folder / "config.yaml")
     assert (
         rates.read_text(),
         rates.with_stem("error_rates.edited-1").read_text(),
         notes.read_text(),
     ) == (original, "mine", "mine")
     rates.unlink()
-    avf("run", folder / "config.yaml", *TABLES)
+    avf("run", folder / "config.yaml")
     assert rates.read_text() == original
     (folder / "report.html").write_text("mine")
     assert (
@@ -131,7 +120,7 @@ def test_recordings_edited_during_a_run_leave_no_wrong_result(folder, undisturbe
     config = with_rules(folder, f"import shutil\nshutil.copy({str(other)!r}, {str(first)!r})\n")
     assert "was changed during the run" in avf("run", config, "-k", ok=False).text
     first.write_bytes(original)
-    avf("run", with_rules(folder, ""), *TABLES)
+    avf("run", with_rules(folder, ""))
     assert result_files(folder / "results") == result_files(undisturbed / "results")
 
 
@@ -153,7 +142,7 @@ def test_sigterm_stops_the_jobs_and_the_next_run_finishes(folder, undisturbed):
     process.terminate()
     assert "Traceback" not in process.communicate(timeout=120)[1]
     assert process.returncode != 0
-    avf("run", config, *TABLES)
+    avf("run", config)
     assert result_files(folder / "results") == result_files(undisturbed / "results")
 
 
@@ -182,11 +171,11 @@ def test_another_configs_folder_is_refused_while_that_config_exists(undisturbed,
     for command in (["run", second], ["run", second, "-n"], ["check", second, "--quick"]):
         assert f"another config, {first}" in avf(*command, ok=False).text
     assert result_files(tmp_path / "results") == result_files(undisturbed / "results")
-    avf("run", first, *TABLES)
+    avf("run", first)
     moved = copy_of(tmp_path / "results", tmp_path / "some/where")
     assert f"another config, {first}" in avf("run", second, "--output", moved, ok=False).text
     first.unlink()
-    avf("run", second, "excluded.csv")
+    avf("run", second)
     first.write_text(second.read_text())
     assert f"another config, {second}" in avf("run", first, ok=False).text
 

@@ -17,7 +17,6 @@ from tests.support import (
     read_rows,
     result_files,
     spoken,
-    tables_of,
     write_config,
     write_media,
     write_rows,
@@ -41,6 +40,7 @@ CONFIG = {
         "methods": ["audio_ff", "video_ff"],
     },
 }
+ENDING = {"report"}
 
 
 class Study:
@@ -48,9 +48,8 @@ class Study:
         self.folder = folder
         self.config = copy.deepcopy({name: CONFIG[name] for name in ([study] if study else CONFIG)})
 
-    def run(self, *options, comment="", report=False, **more):
-        """The jobs that ran. The `report` takes as long as all else."""
-        options = options if report else (*tables_of(*self.config), *options)
+    def run(self, *options, comment="", **more):
+        """The jobs that ran."""
         before, path = job_logs(self.folder), write_config(self.folder, self.config)
         path.write_text(comment + path.read_text())
         avf("run", path, *options, **more)
@@ -72,7 +71,7 @@ def finished(corpora, tmp_path_factory):
     folders = {name: copy_of(corpora, tmp_path_factory.mktemp(name)) for name in CONFIG}
     for name, folder in folders.items():
         write_noise(folder / "hum.wav", 0)
-        Study(folder, name).run(report=True)
+        Study(folder, name).run()
     return folders
 
 
@@ -94,34 +93,37 @@ def other_installation(folder):
 
 
 def test_nothing_runs_after_no_change_a_reinstall_a_comment_or_a_reordering(words):
-    assert words.run(report=True) == ["report"]  # the provenance has the old paths
+    assert steps(words.run()) == ENDING  # the folder has moved, and the provenance has paths
     words.config["recognition"]["methods"].reverse()
     for path in words.folder.glob("*.clips/*"):
         path.touch()
-    _, environment = other_installation(words.folder)
-    assert words.run(comment="# a note\n", env=environment, report=True) == []
+    assert words.run(comment="# a note\n", env=other_installation(words.folder)[1]) == []
 
 
 def test_one_more_snr_and_then_one_less(words):
     before = result_files(words.folder / "results")
     words.config["recognition"]["snrs"] = [5, -5]
     jobs = words.run()
-    assert steps(jobs) == {"spectra", "score", "fuse", "tables"}
+    assert steps(jobs) == {"spectra", "score", "fuse", "tables", *ENDING}
     assert all("snr=-5" in job for job in jobs if "snr=" in job)
     after = result_files(words.folder / "results")
     for name in ("recognition/error_rates.csv", "recognition/predictions.csv"):
         assert set(before[name].splitlines()) < set(after[name].splitlines())
     words.config["recognition"]["snrs"] = [5]
-    assert steps(words.run(report=True)) == {"fuse", "tables", "report"}
+    assert steps(words.run()) == {"fuse", "tables", *ENDING}
     assert result_files(words.folder / "results") == before
 
 
 def test_one_more_method_and_then_one_less(words):
     words.config["recognition"]["methods"] += ["two_level"]
-    assert words.run() == ["recognition/fuse/method=two_level", "recognition/tables"]
+    assert words.run() == [
+        "recognition/fuse/method=two_level",
+        "recognition/tables",
+        "report",
+    ]
     assert (words.folder / "results/recognition/weights.csv").exists()
     words.config["recognition"]["methods"] = ["audio", "video"]
-    assert steps(words.run(report=True)) == {"tables", "report"}
+    assert steps(words.run()) == {"tables", *ENDING}
     assert not (words.folder / "results/recognition/weights.csv").exists()
     assert "Windowed CCA" not in (words.folder / "results/report.html").read_text()
     before = result_files(words.folder / "results")["recognition/predictions.csv"].splitlines()
@@ -151,7 +153,7 @@ def test_one_more_speaker_in_prominence(sentences):
 
 def test_tau_reruns_its_own_stream_alone(words):
     words.config["recognition"]["tau"] = 2
-    jobs = [job for job in words.run() if job != "recognition/tables"]
+    jobs = [job for job in words.run() if steps([job]) - {"tables", *ENDING}]
     assert steps(jobs) == {"train", "score", "fuse"}
     assert all("cca_window" in job for job in jobs)
 
@@ -159,7 +161,7 @@ def test_tau_reruns_its_own_stream_alone(words):
 def test_the_dct_size_reruns_visual_classifiers_alone(sentences):
     sentences.config["prominence"]["dct_size"] = 10
     jobs = sentences.run()
-    assert steps(jobs) == {"visual", "classify", "fuse", "tables"}
+    assert steps(jobs) == {"visual", "classify", "fuse", "tables", *ENDING}
     assert not [job for job in jobs if "audio" in job or "duration" in job]
 
 
@@ -167,7 +169,7 @@ def test_a_noise_replaced_with_the_same_size_and_date(words):
     words.run("--dry-run")  # remembers the file as it is
     write_noise(words.folder / "hum.wav", 1)
     jobs = words.run()
-    assert steps(jobs) == {"noise", "spectra", "score", "fuse", "tables"}
+    assert steps(jobs) == {"noise", "spectra", "score", "fuse", "tables", *ENDING}
     assert all("noise=hum" in job for job in jobs if "noise=" in job)
 
 
@@ -194,7 +196,7 @@ def test_an_edited_module_reruns_what_uses_it(sentences):
     for name in ("audio/pitch.py", "recognition/hmm.py"):
         (package / name).write_text((package / name).read_text() + "# edited\n")
     jobs = sentences.run(env=environment)
-    assert steps(jobs) == {"acoustic", "classify", "fuse", "tables"}
+    assert steps(jobs) == {"acoustic", "classify", "fuse", "tables", *ENDING}
     assert Counter(job.rpartition("=")[2] for job in jobs if "family=" in job) == {"audio": 2}
 
 
@@ -211,7 +213,7 @@ def test_a_copy_with_new_dates_reruns_nothing_and_hides_no_stale_file(words):
 
 def test_without_snakemakes_records_everything_is_stale(words):
     shutil.rmtree(words.folder / "results/.snakemake")
-    assert set(words.run(report=True)) == set(job_logs(words.folder))
+    assert set(words.run()) == set(job_logs(words.folder))
 
 
 def test_a_job_that_failed_runs_again_though_what_followed_from_it_is_there(words):
@@ -222,7 +224,7 @@ def test_a_job_that_failed_runs_again_though_what_followed_from_it_is_there(word
     words.run(ok=False)
     assert result_files(words.folder / "results") == before
     (words.folder / "results/avf-work/ledger.lock").rmdir()
-    assert words.run() == ["recognition/tables"]
+    assert words.run("recognition/error_rates.csv") == ["recognition/tables"]
     assert result_files(words.folder / "results") != before
 
 
