@@ -42,14 +42,9 @@ def _words_miss_speech(sound: Sound, words: list[Word]) -> bool:
 
 
 def misfit(sound: Sound, words: list[Word]) -> str | None:
-    """Why the sound cannot be that of these words or, without any, of one token."""
-    if words and _words_miss_speech(sound, words):
+    """Why the sound cannot be that of these words."""
+    if _words_miss_speech(sound, words):
         return "the word times fall on silence; is this another recording's alignment?"
-    if not words and sound.longest_pause > LONGEST_PAUSE:
-        return (
-            f"it has speech on both sides of a pause of {sound.longest_pause:.1f} s; "
-            "give the start and end of the part that is meant"
-        )
     return None
 
 
@@ -65,8 +60,14 @@ def _screened(utterance: Utterance, decoded: Decoded, *, hears: bool) -> Usable 
     if not isinstance(sound, Sound):
         sketch = picture.sketch if isinstance(picture, Tracked) else None
         return Usable(utterance, words or [Word("", *whole, {})], whole, None, sketch, None, None)
-    if (words or not utterance.sentence) and (reason := misfit(sound, words)):
+    if words and (reason := misfit(sound, words)):
         return Fault(reason)
+    is_one_token = not words and not utterance.sentence
+    if is_one_token and sound.longest_pause > LONGEST_PAUSE:
+        return Fault(
+            f"it has speech on both sides of a pause of {sound.longest_pause:.1f} s; "
+            "give the start and end of the part that is meant"
+        )
     return Usable(
         utterance,
         words or [Word("", *sound.token, {})],

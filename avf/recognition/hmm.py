@@ -156,9 +156,9 @@ def path_scores(models: WordModels, frames: Frames, emit: Emitter, *, final: boo
     states, firsts = len(models.stay), models.firsts
     chunk = max(CACHE_CELLS // models.weights.size, 64)
     order = np.argsort(frames.lengths, kind="stable")
-    batch_of = np.cumsum(frames.lengths[order]) * states // BATCH_CELLS
     last = np.empty((len(order), states))
-    for members in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
+    for run in Frames(frames.data, frames.lengths[order]).batches(BATCH_CELLS // states):
+        members = order[run]
         batch = frames.select(members)
         timeline = _Timeline(batch)
         alpha = np.empty((len(batch.data), states), batch.data.dtype)

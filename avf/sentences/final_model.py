@@ -8,7 +8,7 @@ import numpy as np
 
 from avf.clip import Clip
 from avf.parts import EXTRACTORS
-from avf.rates import FRAME_RATE
+from avf.recognition.features import padded_span
 from avf.recognition.scenes import token_frames
 from avf.sentences.decoder import Balance, Decoder, Hypothesis
 from avf.sentences.graphs import WordGraph
@@ -48,8 +48,8 @@ class SentenceModel:
 
     def __call__(self, clips: Sequence[Clip], durations: Sequence[float]) -> list[Hypothesis]:
         """The `clips` all have the same modalities, and last so many seconds."""
-        lengths = [max(int(duration * FRAME_RATE + 1e-6), 1) for duration in durations]
-        spans, sources = [(0, length) for length in lengths], {}
+        spans = [padded_span((0, duration), 0, (0, duration)) for duration in durations]
+        lengths, sources = [length for _, length in spans], {}
         if clips[0].sound is not None and self.bank is not None:
             sources["audio"] = list(token_frames(EXTRACTORS["mel"], clips, spans, bank=self.bank))
         if clips[0].times is not None:

@@ -61,4 +61,5 @@ class FrameWeights:
         self._fusion = fit_fusion(names, scores[:, rows], labels[rows], _signs(scores)[rows])
 
     def decision_function(self, scores: np.ndarray) -> np.ndarray:
-        return weight_in_place(self._fusion, scores.copy(), _signs(scores))
+        """Overwrites the `scores`: every fusion gets a copy."""
+        return weight_in_place(self._fusion, scores, _signs(scores))
