@@ -43,6 +43,7 @@ recognition:
   # mixtures: 3 # Gaussians a state; more need more training tokens
   # delay: 4 # frames by which cca_delay's video is earlier
   # hidden_units: 5 # of the weight network
+  # epochs: 70 # of robust's networks; left out, fewer for a large corpus
   # inner_folds: 3 # for all tuning within a training part
   # final_model: true # false saves its training time, but `avf recognize` needs it
   # synthetic: false # true marks the report and its figures, for data that is not natural

@@ -149,6 +149,7 @@ class SpeechSettings(StudySettings):
         "lip_components",
         "mixtures",
         "tau",
+        "epochs",
     )
 
     split: Literal["speakers", "utterances", "manifest"] = "speakers"
@@ -159,6 +160,7 @@ class SpeechSettings(StudySettings):
     cepstra: int = Field(default=12, ge=1, le=25)
     lip_components: int = Field(default=12, ge=1, le=100)
     mixtures: int = Field(default=3, ge=1, le=32)
+    epochs: int | None = Field(default=None, ge=1, le=1000)
 
 
 class RecognitionSettings(SpeechSettings):
@@ -192,14 +194,13 @@ class RecognitionSettings(SpeechSettings):
 
 class SentenceSettings(SpeechSettings):
     study = SENTENCES
-    sweepable = (*SpeechSettings.sweepable, "grammar", "state_length", "epochs")
+    sweepable = (*SpeechSettings.sweepable, "grammar", "state_length")
 
     inner_folds: int = Field(default=6, ge=2, le=20)
     grammar: File | None = None
     keywords: Several[str] = []
     state_length: float = Field(default=0.04, ge=0.025, le=0.2)
     tau: int = Field(default=5, ge=0, le=30)
-    epochs: int | None = Field(default=None, ge=1, le=1000)
     demo: SentenceDemo = SentenceDemo()
 
     @field_validator("keywords")

@@ -12,7 +12,7 @@ from avf.errors import AvfError
 from avf.records import restore
 
 # Raise it, and migrate in `read_model`, whenever a stored model would give other answers.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 Model = TypeVar("Model")
 
 

@@ -22,22 +22,25 @@ from avf.evaluation.intervals import difference_interval
 from avf.evaluation.resampling import Resampling
 from avf.prominence import learned
 from avf.prominence.steps.tested import Detection, TestedWords
-from avf.recognition import augment, reliability, robust_streams, robust_training
+from avf.recognition import augment, reliability, robust_training
 from avf.recognition.gate import PictureGate
+from avf.recognition.robust import SEEING, RobustStream
+from avf.recognition.robust_streams import StreamTrainer
 from avf.recognition.steps.records import Decisions
 from avf.recognition.tokens import Tokens
 from benchmarks.jobs import Job, finished_jobs
 
+STREAMS = ["clean", "noisy", "network", *SEEING]
 ROBUST = ["babble", "noise that swells", "formant shifts", "moved lip crops", "reliabilities"]
 ROBUST += ["following the lag", "the gate"]
 LEARNED = ["the same word", "the other words", "learned weights"]
 
 
 def _without(part: str) -> AbstractContextManager[Any]:
-    if part in robust_streams.RECIPES:
-        rest = {name: own for name, own in robust_streams.RECIPES.items() if name != part}
-        return patch.dict(robust_streams.RECIPES, rest, clear=True)
-    fit_scorer = learned.fit_scorer
+    fit_scorer, fit_streams = learned.fit_scorer, StreamTrainer.fit
+
+    def other_streams(trainer: StreamTrainer, which: np.ndarray) -> dict[str, RobustStream]:
+        return {name: each for name, each in fit_streams(trainer, which).items() if name != part}
 
     def forgetful(*training: np.ndarray) -> learned.CueScorer:
         """To which every word is unseen."""
@@ -49,6 +52,7 @@ def _without(part: str) -> AbstractContextManager[Any]:
         return learned.Stack(np.r_[np.ones(cues), np.zeros(cues + 1)])
 
     replacements: dict[str, tuple[Any, str, Any]] = {
+        **dict.fromkeys(STREAMS, (StreamTrainer, "fit", other_streams)),
         "babble": (augment, "BABBLE_SHARE", 0),
         "noise that swells": (augment, "MOST_SWELL", 0),
         "formant shifts": (augment, "warp_spectra", lambda spectra, _: spectra),
@@ -97,7 +101,7 @@ def mean_errors(results: Path, method: str, part: str) -> tuple[np.ndarray, Resa
 def _variants(results: Path) -> Iterator[tuple[str, list[str]]]:
     cues = ["duration", "pitch", "balance"]
     parts = {
-        "robust": ["clean", "noisy", "network", *ROBUST],
+        "robust": [*STREAMS, *ROBUST],
         "audio_learned": [*cues, *LEARNED],
         "av_learned": [*cues, "nose", "mouth", *LEARNED],
     }

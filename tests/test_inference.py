@@ -189,7 +189,7 @@ def test_format_1_words_are_found_under_todays_spelling(tmp_path):
         np.testing.assert_array_equal(scorer.means[[0, -1]], stored["scorers"][cue]["means"][-2:])
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_stored_models_open_and_answer_as_when_they_were_made(tmp_path, version):
     """The files were trained on synthetic speech. Never remake them: add a folder per format."""
     folder, clips = ROOT / f"tests/data/format-{version}", ROOT / "tests/data/format-1"

@@ -19,11 +19,12 @@ class Opinions(NamedTuple):
     heard: np.ndarray
     seen: np.ndarray
     fused: np.ndarray
-    scores: np.ndarray  # (streams, tokens, words); the lips' are the last
+    scores: np.ndarray  # (streams, tokens, words); those that hear come first
 
     @classmethod
     def of(cls, fusions: Mapping[str, ReliabilityFusion], scores: np.ndarray) -> "Opinions":
-        heard, seen = fusions["audio"](scores[:-1]), fusions["video"](scores[-1:])
+        hearing = len(fusions["audio"].streams)
+        heard, seen = fusions["audio"](scores[:hearing]), fusions["video"](scores[hearing:])
         return cls(heard, seen, fusions["audio+video"](scores), scores)
 
 

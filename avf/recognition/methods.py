@@ -24,7 +24,7 @@ SOURCES = {
     "audio.around": EXTRACTORS["mel"],
     "video.around": EXTRACTORS["lips"],
 }
-ROBUST_SETTINGS = {"padding", "band", "states_per_phone", "lexicon", "inner_folds"}
+ROBUST_SETTINGS = {"padding", "band", "states_per_phone", "lexicon", "epochs", "inner_folds"}
 
 
 @dataclass(frozen=True)

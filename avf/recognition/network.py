@@ -12,6 +12,10 @@ import numpy as np
 
 from avf.frames import Frames
 
+# The shares of a frame's target that go to all states alike, and to any state of its word.
+# The second allows for lips that are a little ahead of the sound that aligned them, or behind.
+SMOOTHING, WORD_SHARE = 0.1, 0.45
+
 
 class _Neighbours:
     """Puts each frame beside those before and after it. Beyond a sequence are zeros."""
@@ -55,6 +59,15 @@ def log_softmax(logits: np.ndarray) -> np.ndarray:
     logits.clip(-40, 0, out=logits)  # smaller ones would become slow denormals
     logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
     return logits
+
+
+def _wanted(posteriors: np.ndarray, targets: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """(frames, states). The word's share is spread as the network itself would spread it."""
+    wanted = posteriors * (words == words[targets, None])
+    wanted *= WORD_SHARE / wanted.sum(axis=1, keepdims=True)
+    wanted += SMOOTHING / len(words)
+    wanted[np.arange(len(targets)), targets] += 1 - SMOOTHING - WORD_SHARE
+    return wanted
 
 
 @dataclass
@@ -101,12 +114,11 @@ class Network:
         """(frames, states)."""
         return self._forward(frames)[-1].outputs
 
-    def gradient(self, frames: Frames, targets: np.ndarray, *, smoothing: float) -> "Network":
-        """Of the mean cross-entropy. A share `smoothing` of each target goes to all states."""
+    def gradient(self, frames: Frames, targets: np.ndarray, words: np.ndarray) -> "Network":
+        """Of the mean cross-entropy. `targets` has each frame's state, and `words` each state's."""
         steps, neighbours = self._forward(frames), _Neighbours(frames)
         at_outputs = np.exp(log_softmax(steps[-1].outputs))
-        at_outputs -= smoothing / at_outputs.shape[1]
-        at_outputs[np.arange(len(targets)), targets] -= 1 - smoothing
+        at_outputs -= _wanted(at_outputs, targets, words)
         at_outputs /= len(targets)
         gradient, at_hidden = Network(self.dilations, [], []), np.zeros_like(steps[0].outputs)
         for layer, step in reversed(list(enumerate(steps))):

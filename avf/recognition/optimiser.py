@@ -6,14 +6,12 @@ error in far fewer of them. The rest follow Adam.
 
 import numpy as np
 
-from avf.frames import Frames
 from avf.recognition.network import Network
 
 RATE = 0.02
 DECAY = 0.15
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.99
 WARM_UP, COOL_DOWN = 0.03, 0.6  # shares of the steps
-SMOOTHING = 0.1
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
@@ -51,11 +49,10 @@ class Optimiser:
         square += (1 - SQUARE_MOMENTUM) * (gradient * gradient - square)
         return mean / (np.sqrt(square / (1 - SQUARE_MOMENTUM**self._steps)) + 1e-8)
 
-    def step(self, frames: Frames, targets: np.ndarray, progress: float) -> None:
+    def step(self, gradient: Network, progress: float) -> None:
         """`progress` runs from 0 to 1 over the whole training."""
         self._steps += 1
         rate = RATE * min((progress + 1e-3) / WARM_UP, 1, (1 - progress) / COOL_DOWN)
-        gradient = self.network.gradient(frames, targets, smoothing=SMOOTHING)
         for index, part in enumerate([*gradient.weights, *gradient.biases]):
             parameter, average = self._parameters[index], self._averages[index]
             parameter *= 1 - rate * DECAY

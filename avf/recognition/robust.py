@@ -11,16 +11,23 @@ from typing import NamedTuple
 import numpy as np
 
 from avf.frames import Frames
+from avf.rates import STRIDE
 from avf.recognition import hmm
 from avf.recognition.familiarity import Evidence, Familiarity, clarity_of
 from avf.recognition.features import audio_features
 from avf.recognition.gate import Opinions, PictureGate
 from avf.recognition.lips import on_components
+from avf.recognition.perceptron import PerceptronStream
 from avf.recognition.reliability import ReliabilityFusion
 from avf.recognition.scenes import Scenes
 from avf.recognition.sighting import sight
-from avf.recognition.streams import Lags, Projection, Sources, Stream
+from avf.recognition.state_network import StateNetwork, sound_inputs
+from avf.recognition.streams import Sources, Stream
 from avf.recognition.synchrony import Synchrony
+
+BATCH_FRAMES = 10_000
+# The lips' network is sure of itself on any picture, but their Gaussians fit a strange one badly.
+SEEING = ("lips", "lip_network")
 
 
 def robust_sources(spectra: Frames | None, lips: Frames | None, shortest: int) -> Sources:
@@ -29,7 +36,7 @@ def robust_sources(spectra: Frames | None, lips: Frames | None, shortest: int) -
     if spectra:
         sources |= {
             "mel": spectra,
-            "centred": spectra.centred(),
+            "centred": spectra.centred(),  # for a `PerceptronStream`
             "mfcc": audio_features(spectra, energy=True),
         }
     return {name: frames.stretched(shortest) for name, frames in sources.items()}
@@ -37,43 +44,41 @@ def robust_sources(spectra: Frames | None, lips: Frames | None, shortest: int) -
 
 @dataclass
 class NetworkStream:
-    """Word models whose emissions are a network's state posteriors over the states' priors."""
+    """Word models whose emissions come from a network, on the sound or on the lips."""
 
-    hidden: Projection
-    output: np.ndarray
-    bias: np.ndarray
-    log_prior: np.ndarray
+    network: StateNetwork
     models: hmm.WordModels
+
+    def _inputs(self, sources: Sources) -> Frames:
+        return sound_inputs(sources["mel"]) if self.network.axes is None else sources["lips"]
 
     def score(self, sources: Sources) -> np.ndarray:
         """Log-likelihood per frame, (tokens, words)."""
-        shift = (np.log(self.models.stay) - self.log_prior).astype(np.float32)
+        inputs, log_stay = self._inputs(sources), np.log(self.models.stay, dtype=np.float32)
 
-        def emit(hidden: np.ndarray, out: np.ndarray) -> None:
-            odds = np.maximum(hidden, 0) @ self.output + self.bias
-            odds = np.exp((odds - odds.max(axis=1, keepdims=True)).clip(-30, 0))
-            out[:] = np.log(odds / odds.sum(axis=1, keepdims=True) + 1e-7) + shift
+        def emit(scores: np.ndarray, out: np.ndarray) -> None:
+            np.add(scores, log_stay, out=out)
 
-        frames = self.hidden(sources)
-        return hmm.path_scores(self.models, frames, emit, final=True) / frames.lengths[:, None]
+        totals = []
+        for which in inputs.batches(BATCH_FRAMES):
+            scores = self.network(inputs.select(which)).repeated(STRIDE, inputs.lengths[which])
+            totals.append(hmm.path_scores(self.models, scores, emit, final=True))
+        return np.vstack(totals) / inputs.lengths[:, None]
 
     def free_score(self, sources: Sources) -> np.ndarray:
         """Posteriors sum to one, so states in any order fit all tokens alike."""
-        return np.zeros(len(sources[next(iter(self.hidden.lags))].lengths))
+        return np.zeros(len(next(iter(sources.values())).lengths))
 
 
-def evidence_of(
-    streams: Iterable[Stream | NetworkStream], sources: Sources, scores: np.ndarray
-) -> Evidence:
+RobustStream = Stream | NetworkStream | PerceptronStream
+
+
+def evidence_of(streams: Iterable[RobustStream], sources: Sources, scores: np.ndarray) -> Evidence:
     """`scores` are the streams' own, (streams, tokens, words)."""
     lengths = next(iter(sources.values())).lengths
     clarity = clarity_of(sources["mel"]) if "mel" in sources else np.zeros((len(lengths), 2))
     free = np.array([stream.free_score(sources) for stream in streams])
     return Evidence(scores, free, lengths, clarity)
-
-
-def modalities_of(lags: Lags) -> set[str]:
-    return {"video" if source == "lips" else "audio" for source in lags}
 
 
 class _Judgement(NamedTuple):
@@ -91,7 +96,7 @@ class Robust:
     """
 
     components: np.ndarray | None  # (pixels, count) of the lip images
-    streams: Mapping[str, Stream | NetworkStream]
+    streams: Mapping[str, RobustStream]
     fusions: Mapping[str, ReliabilityFusion]
     familiarities: Mapping[str, Familiarity]
     synchrony: Synchrony | None  # these two, if training had both modalities

@@ -7,8 +7,7 @@ import numpy as np
 
 from avf.recognition.gate import Opinions, PictureGate, fit_gate
 from avf.recognition.reliability import ReliabilityFusion, fit_fusion
-from avf.recognition.robust import NetworkStream, Robust
-from avf.recognition.streams import Stream
+from avf.recognition.robust import SEEING, Robust, RobustStream
 from avf.recognition.synchrony import Synchrony
 
 
@@ -17,7 +16,7 @@ class InnerFold:
     """What was trained without the tokens `held`, which are indices into the training part."""
 
     held: np.ndarray
-    streams: Mapping[str, Stream | NetworkStream]
+    streams: Mapping[str, RobustStream]
     synchrony: Synchrony | None
 
 
@@ -27,7 +26,7 @@ class Tuning:
 
     labels: np.ndarray
     scores: np.ndarray  # (streams, tokens, words)
-    spoiled_lips: np.ndarray | None  # (tokens, words): the lips' scores with a spoiled picture
+    spoiled_lips: np.ndarray | None  # the same for the lips' streams, with a spoiled picture
     signs: np.ndarray | None  # (intact and spoiled, tokens, signs)
 
 
@@ -37,17 +36,18 @@ def fit_fusions(
     """One for each modality alone, and one for both with its gate. `names` are the streams'."""
     labels = np.concatenate([tuning.labels for tuning in tunings])
     scores = np.hstack([tuning.scores for tuning in tunings])
-    hearing = [name for name in names if name != "lips"]
+    hearing = [name for name in names if name not in SEEING]
+    seeing = names[len(hearing) :]
     fusions = {}
     if hearing:
         fusions["audio"] = fit_fusion(hearing, scores[: len(hearing)], labels)
-    if "lips" in names:
-        fusions["video"] = fit_fusion(["lips"], scores[-1:], labels)
+    if seeing:
+        fusions["video"] = fit_fusion(seeing, scores[len(hearing) :], labels)
     if len(fusions) < 2:
         return fusions, None
     fusions["audio+video"] = fit_fusion(names, scores, labels)
     spoiled = scores.copy()
-    spoiled[-1] = np.vstack([np.asarray(tuning.spoiled_lips) for tuning in tunings])
+    spoiled[len(hearing) :] = np.hstack([np.asarray(tuning.spoiled_lips) for tuning in tunings])
     signs = np.vstack(list(np.hstack([np.asarray(tuning.signs) for tuning in tunings])))
     opinions = Opinions.of(fusions, np.hstack([scores, spoiled]))
     is_intact = np.arange(len(signs)) < len(labels)

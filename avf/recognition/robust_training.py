@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 
 import numpy as np
 
@@ -11,20 +11,22 @@ from avf.frames import Frames
 from avf.rates import FRAME_RATE
 from avf.recognition import augment
 from avf.recognition.familiarity import Evidence, Familiarity, fit_familiarity
-from avf.recognition.lips import fit_components, on_components, project
+from avf.recognition.lessons import LipLessons, LipSpace, SoundLessons
+from avf.recognition.lips import on_components, project
 from avf.recognition.reliability import ReliabilityFusion
-from avf.recognition.robust import Robust, evidence_of, robust_sources
+from avf.recognition.robust import SEEING, Robust, evidence_of, robust_sources
 from avf.recognition.robust_fusion import InnerFold, RobustTraining, Tuning, fit_fusions
-from avf.recognition.robust_streams import TRAINING_FRAMES, StreamTrainer, streams_within
+from avf.recognition.robust_streams import TRAINING_FRAMES, StreamTrainer
 from avf.recognition.scenes import Scenes, chosen
 from avf.recognition.sighting import Sighting, sight
 from avf.recognition.spoiling import spoiled
+from avf.recognition.state_network import Lessons
 from avf.recognition.streams import Sources
 from avf.recognition.synchrony import LAGS, Synchrony, fit_sharpness, fit_synchrony
 
-LIP_COMPONENTS = 40
 COPIES = (3, 12)  # of each token, as many as fit in `TRAINING_FRAMES`
 TUNING_COPIES = 8
+LIP_COPIES = 4
 SPOILED_COPIES = 4
 DROWNED = (-40.0, -30.0)  # dB SNR: what is left is noise alone
 
@@ -47,20 +49,6 @@ def _fit_familiarities(
         recognised = fusion(evidence.scores).argmax(axis=1)
         familiarities[modalities] = fit_familiarity(evidence, labels, recognised, drowned)
     return familiarities
-
-
-def _varied_lips(
-    lips: Sequence[Timed],
-    lengths: list[int],
-    components: np.ndarray,
-    copies: int,
-    rng: np.random.Generator,
-) -> list[Frames]:
-    """The tokens as they are, then `copies` − 1 moved versions."""
-    moved = [augment.moved_components(components, rng) for _ in range(96)]
-    mixes = [np.hstack([components, *rng.choice(moved, copies - 1)]) for _ in range(97)]
-    frames = project(lips, lengths, cycle(mixes))
-    return [frames.like(part) for part in np.hsplit(frames.data, copies)]
 
 
 class _Sounds:
@@ -91,9 +79,9 @@ class _Sounds:
 
 @dataclass
 class _Pictures:
-    """`intact` and each copy in `spoiled` are the lips around the tokens, on the `components`."""
+    """`intact` and each copy in `spoiled` are the lips around the tokens, on the space's axes."""
 
-    components: np.ndarray
+    space: LipSpace
     intact: list[Timed]
     spoiled: list[list[Timed]]
     sounds_around: list[Sequence[Timed]]  # by copy
@@ -105,14 +93,12 @@ def _lips_at(scenes: Scenes, lags: np.ndarray) -> list[Timed]:
 
 
 def _pictures(scenes: Scenes, sounds: _Sounds | None, rng: np.random.Generator) -> _Pictures:
-    tokens = _lips_at(scenes, np.zeros(len(scenes.lengths)))
-    mirrored = [Timed(times, images[..., ::-1]) for times, images in tokens]
-    components = fit_components([*tokens, *mirrored], LIP_COMPONENTS)
-    pictures = _Pictures(components, on_components(scenes.lips_around, components), [], [])
+    space = LipSpace.of(_lips_at(scenes, np.zeros(len(scenes.lengths))))
+    pictures = _Pictures(space, on_components(scenes.lips_around, space.axes), [], [])
     if sounds:
         pictures.sounds_around = sounds.around(scenes.spectra_around)
         for _ in range(min(len(sounds.tuning), SPOILED_COPIES)):
-            pictures.spoiled.append(on_components(spoiled(scenes.lips_around, rng), components))
+            pictures.spoiled.append(on_components(spoiled(scenes.lips_around, rng), space.axes))
     return pictures
 
 
@@ -162,13 +148,22 @@ def _tuning(
     tuning = Tuning(np.tile(labels[held], copies), scores, None, None)
     if intact and pictures and pictures.spoiled:
         bad = sighting(pictures.spoiled)
-        tuning.spoiled_lips = fold.streams["lips"].score(robust_sources(None, bad.lips, shortest))
+        bad_lips = robust_sources(None, bad.lips, shortest)
+        seeing = [stream for name, stream in fold.streams.items() if name in SEEING]
+        tuning.spoiled_lips = np.array([stream.score(bad_lips) for stream in seeing])
         tuning.signs = np.array([intact.signs, bad.signs])
     return tuning, sources
 
 
+def _rank_last(tuning: Tuning, untrained: np.ndarray) -> None:
+    """A word without training tokens has vague models, which would win in noise."""
+    for scores in (tuning.scores, tuning.spoiled_lips):
+        if scores is not None:
+            scores[..., untrained] = scores.min(axis=-1, keepdims=True)
+
+
 def _noise_evidence(fold: InnerFold, drowned: list[Frames]) -> Evidence:
-    hearing = [fold.streams[name] for name in streams_within(["audio"])]
+    hearing = [stream for name, stream in fold.streams.items() if name not in SEEING]
     spectra = Frames.joined([copy.select(fold.held) for copy in drowned])
     sources = robust_sources(spectra, None, hearing[0].models.states.max())
     return evidence_of(hearing, sources, np.array([stream.score(sources) for stream in hearing]))
@@ -183,6 +178,7 @@ def fit_robust(
     inner: np.ndarray,
     new_voices: bool,
     open_set: bool,
+    epochs: int | None,
     seed: int,
 ) -> RobustTraining:
     """`inner` gives each token's inner fold, for the out-of-sample scores that train the fusion.
@@ -192,23 +188,32 @@ def fit_robust(
     """
     lengths, rng = scenes.lengths, np.random.default_rng([seed, 1])  # the sound has its own
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
+    everything = np.arange(len(labels))
     helds = [np.flatnonzero(inner == fold) for fold in np.unique(inner)]
     sounds, pictures, seen = None, None, []
+    lessons: dict[str, Lessons] = {}
     synchronies: Sequence[Synchrony | None] = [None] * (len(helds) + 1)
     if scenes.spectra and bank is not None:
         sounds = _Sounds(scenes.spectra, bank, copies, new_voices, seed)
+        spectra = scenes.spectra.stretched(states.max())
+        lessons["audio"] = SoundLessons(spectra, bank, new_voices=new_voices)
     if scenes.lips_around:
         pictures, lags = _pictures(scenes, sounds, rng), np.zeros(len(labels))
         if sounds:
             synchronies, lags = _synchronies(pictures, helds)
-        lips = _lips_at(scenes, lags)
-        seen = _varied_lips(lips, lengths.tolist(), pictures.components, copies, rng)
+        space = pictures.space
+        lips = project(_lips_at(scenes, lags), lengths.tolist(), repeat(space.basis))
+        lips = lips.stretched(states.max())
+        lessons["video"] = LipLessons(lips, space, rng, new_faces=new_voices)
+        seen = [lips.like(lips.data @ space.unmoved)]
+        seen += [lessons["video"].vary(everything, rng) for _ in range(1, min(copies, LIP_COPIES))]
 
-    trainer = StreamTrainer(sounds.training if sounds else [], seen, labels, states, seed)
-    streams = trainer.fit(np.arange(len(labels)))
+    heard = sounds.training if sounds else []
+    trainer = StreamTrainer(heard, seen, lessons, labels, states, epochs=epochs, seed=seed)
+    streams = trainer.fit(everything)
     folds, tunings, known, noise = [], [], [], []
     for held, synchrony in zip(helds, synchronies, strict=False):
-        rest = np.setdiff1d(np.arange(len(labels)), held)
+        rest = np.setdiff1d(everything, held)
         folds.append(InnerFold(held, trainer.fit(rest) if len(rest) else streams, synchrony))
         # A word that the other folds lack says nothing about the streams' reliability.
         scorable = held[np.isin(labels[held], labels[rest])]
@@ -218,6 +223,8 @@ def fit_robust(
             else InnerFold(held, streams, synchrony)
         )
         tuning, sources = _tuning(fold, lengths, labels, sounds, pictures)
+        if len(scorable):
+            _rank_last(tuning, np.setdiff1d(np.arange(len(states)), labels[rest]))
         tunings.append(tuning)
         if open_set:
             known.append(evidence_of(fold.streams.values(), sources, tuning.scores))
@@ -231,6 +238,6 @@ def fit_robust(
         familiarities = _fit_familiarities(
             fusions, list(streams), Evidence.joined(known), truth, noise
         )
-    components = pictures.components if pictures else None
+    components = pictures.space.axes if pictures else None
     model = Robust(components, streams, fusions, familiarities, synchronies[-1], gate)
     return RobustTraining(model, folds, tunings)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from avf.frames import Frames
 from avf.rates import STRIDE
-from avf.recognition.network import Network, log_softmax
-from avf.recognition.optimiser import SMOOTHING, Optimiser
+from avf.recognition.network import SMOOTHING, Network, log_softmax
+from avf.recognition.optimiser import Optimiser
 
 BATCH_FRAMES = (400, 2400)  # of 10 ms, like all lengths here
 BATCHES = 12  # an epoch, as far as `BATCH_FRAMES` allows
@@ -90,29 +90,34 @@ class Course:
     epochs: tuple[int, int]  # the least and the most
     silence: int | None  # its state
 
+    def lasting(self, epochs: int | None) -> "Course":
+        """With the user's number of `epochs`, if there is one."""
+        return replace(self, epochs=(epochs, epochs)) if epochs else self
+
 
 def fit_state_networks(
     lessons: Lessons,
     states: Frames,
-    state_count: int,
+    state_counts: np.ndarray,
     stages: Sequence[tuple[np.ndarray, float]],
     course: Course,
     rng: np.random.Generator,
 ) -> Iterator[StateNetwork]:
     """One after each stage, which has the indices of its sequences and its share of the steps.
 
-    `states` are those of the lessons' frames.
+    `states` are those of the lessons' frames, and `state_counts` is by word.
     """
+    words = np.repeat(np.arange(len(state_counts)), state_counts)
     learned, _ = stages[-1]
     taps = _taps(lessons.axes)
     inputs = lessons.vary(learned[:1], rng).data.shape[1] * len(taps)
     optimisers = [
-        Optimiser(Network.random(dilations, inputs, course.width, state_count, rng))
+        Optimiser(Network.random(dilations, inputs, course.width, len(words), rng))
         for dilations in course.dilations
     ]
-    counts = np.bincount(states.select(learned).data, minlength=state_count)
+    counts = np.bincount(states.select(learned).data, minlength=len(words))
     # Smoothed as the targets are, or a rare word's states would score high in every frame.
-    prior = (1 - SMOOTHING) * counts / counts.sum() + SMOOTHING / state_count
+    prior = (1 - SMOOTHING) * counts / counts.sum() + SMOOTHING / len(words)
     log_prior = np.log(prior, dtype=np.float32)
     size = np.clip(counts.sum() / BATCHES, *BATCH_FRAMES)
     epochs = np.clip(course.frames / counts.sum(), *course.epochs)
@@ -123,7 +128,8 @@ def fit_state_networks(
         for batch, done in zip(batches, progress, strict=False):
             targets = states.select(batch)
             rows = _warped(targets, taps, course.silence, rng)
-            frames = lessons.vary(batch, rng).data[rows.data].reshape(len(rows.data), -1)
+            frames = rows.like(lessons.vary(batch, rng).data[rows.data].reshape(len(rows.data), -1))
+            wanted = targets.data[rows.data[:, 0]]
             for optimiser in optimisers:
-                optimiser.step(rows.like(frames), targets.data[rows.data[:, 0]], float(done))
+                optimiser.step(optimiser.network.gradient(frames, wanted, words), float(done))
         yield StateNetwork(lessons.axes, [each.average for each in optimisers], log_prior)

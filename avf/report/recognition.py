@@ -131,7 +131,7 @@ def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
         )
     if "robust" in kinds:
         sentences.append(
-            "The robust method fused GMM and neural-network streams by their reliabilities; it "
+            "The robust method fused GMMs and convolutional networks by their reliabilities; it "
             "was trained with made-up variation of the training tokens and never heard the test "
             "noises."
         )

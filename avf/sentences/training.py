@@ -1,14 +1,13 @@
 """Training the streams of sentences on one training part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from avf.clip import Timed
 from avf.frames import Frames
 from avf.parts import MODALITIES
-from avf.rates import STRIDE
 from avf.recognition import augment
 from avf.recognition.lessons import FeatureLessons, LipLessons, LipSpace, SoundLessons
 from avf.recognition.lips import fit_components, on_components
@@ -16,9 +15,9 @@ from avf.recognition.methods import StreamRecipe
 from avf.recognition.reliability import fit_fusion
 from avf.recognition.spoiling import spoiled
 from avf.recognition.state_network import Course, Lessons, fit_state_networks
-from avf.recognition.streams import fit_stream
+from avf.recognition.streams import fit_stream, select
 from avf.recognition.synchrony import Synchrony, fit_sharpness, fit_synchrony
-from avf.sentences.alignment import Alignment, state_runs
+from avf.sentences.alignment import state_runs
 from avf.sentences.frame_weights import rows_to_learn_from
 from avf.sentences.streams import (
     FusedStream,
@@ -29,6 +28,7 @@ from avf.sentences.streams import (
     StateStream,
     TrainedStream,
 )
+from avf.sentences.training_part import TrainingPart
 from avf.sentences.utterances import Utterances
 
 LONGEST_PIECE = 600  # 10 ms frames of an utterance that a network learns from at once
@@ -48,23 +48,6 @@ FUSION_COPIES = (
 )
 
 
-@dataclass
-class TrainingPart:
-    utterances: Utterances  # clean
-    alignment: Alignment
-    held: np.ndarray  # the indices of those that the inner streams go without
-
-    @property
-    def rest(self) -> np.ndarray:
-        """The indices of the others, if there are any."""
-        rest = np.delete(np.arange(len(self.utterances.lengths)), self.held)
-        return rest if len(rest) else self.held
-
-    def fine_states(self) -> Frames:
-        """Every 10 ms."""
-        return self.alignment.states.repeated(STRIDE, self.utterances.lengths)
-
-
 def fit_gaussians(
     part: TrainingPart,
     recipe: StreamRecipe,
@@ -77,11 +60,12 @@ def fit_gaussians(
     others = {name: each for name, each in part.utterances.sources.items() if name != "audio"}
     axes = {name: fit_components(each, components or 1) for name, each in others.items()}
     features, states = PapersFeatures(cepstra, axes), part.fine_states()
+    sources = features(part.utterances)
 
     def fit(which: np.ndarray) -> GaussianStream:
         labels, lengths = state_runs(states.select(which))
         stream = fit_stream(
-            features(part.utterances.select(which)),
+            select(sources, which),
             labels,
             np.ones(len(part.alignment.topology.stay), int),
             lags=recipe.lags(tau or 0),
@@ -130,9 +114,9 @@ def fit_network(
     inner, network = fit_state_networks(
         lessons,
         Frames(part.fine_states().data, pieces),
-        len(part.alignment.topology.stay),
+        part.alignment.topology.counts,
         [(rest, HELD_UNTIL), (every, 1 - HELD_UNTIL)],
-        replace(COURSE, epochs=(epochs, epochs)) if epochs else COURSE,
+        COURSE.lasting(epochs),
         rng,
     )
     return TrainedStream(NetworkStream(source, network), [NetworkStream(source, inner)])

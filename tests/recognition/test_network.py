@@ -6,7 +6,7 @@ import pytest
 from avf.clip import Timed, frame_times
 from avf.frames import Frames
 from avf.recognition.lessons import FeatureLessons
-from avf.recognition.network import Network
+from avf.recognition.network import SMOOTHING, WORD_SHARE, Network
 from avf.recognition.state_network import Course, fit_state_networks
 
 DILATIONS = (1, 1, 2, 4, 8)
@@ -37,8 +37,13 @@ def test_posteriors_and_gradients_agree_with_pytorch_on_each_sequence_alone():
 
     theirs = torch.cat(list(map(logits, frames.split())))
     np.testing.assert_allclose(network.logits(frames), theirs.detach(), atol=1e-5)
-    layers.cross_entropy(theirs, torch.tensor(targets), label_smoothing=0.1).backward()
-    ours = network.gradient(frames, targets, smoothing=0.1)
+    by_word = theirs.reshape(-1, 2, 2).logsumexp(dim=2)
+    loss = WORD_SHARE * layers.cross_entropy(by_word, torch.tensor(targets // 2))
+    loss += (1 - WORD_SHARE) * layers.cross_entropy(
+        theirs, torch.tensor(targets), label_smoothing=SMOOTHING / (1 - WORD_SHARE)
+    )
+    loss.backward()
+    ours = network.gradient(frames, targets, np.array([0, 0, 1, 1]))
     for found, expected in zip(ours.weights + ours.biases, weights + biases, strict=True):
         np.testing.assert_allclose(found, expected.grad, atol=1e-5)
 
@@ -51,6 +56,7 @@ def test_a_state_that_occurs_once_does_not_outscore_silence():
     timed = [Timed(frame_times(120), each) for each in states.like(values).split()]
     lessons = FeatureLessons([timed], states.lengths, states.lengths)
     course = Course([(1, 1)], width=16, frames=100_000, epochs=(1, 99), silence=0)
-    (network,) = fit_state_networks(lessons, states, 4, [(np.arange(40), 1)], course, rng)
+    stages = [(np.arange(40), 1)]
+    (network,) = fit_state_networks(lessons, states, np.ones(4, int), stages, course, rng)
     scores = network(states.like(values @ network.axes).centred()).data
     assert (scores.argmax(axis=1) == states.every(2).data).mean() > 0.95

@@ -60,6 +60,7 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
         | {
             "corpus": "words.csv",
             "tau": [0, 3],
+            "epochs": 3,
             "fusions": {"mine": {"function": "ideas.py:Stack", "streams": ["ei", "robust_audio"]}},
             "methods": ["li", "two_level", "robust", "mine", "bands_robust"],
         },
@@ -112,7 +113,8 @@ def test_audio_only_and_published(folder):
         write_rows(folder / f"{name}.csv", rows)
     config = {
         "protocol": "published",
-        "recognition": {"corpus": "words.csv", "folds": 2, "noises": "pink", "snrs": 0},
+        "recognition": {"corpus": "words.csv", "folds": 2, "noises": "pink", "snrs": 0}
+        | {"epochs": 15},
         "prominence": QUICK | {"corpus": "sentences.csv", "split": "speakers", "folds": 2},
     }
     avf("run", write_config(folder, config))
@@ -142,6 +144,7 @@ def test_video_only_in_the_other_framings(tmp_path, framing):
         "folds": 2,
         "final_model": False,
         "snrs": 0,
+        "epochs": 15,
     }
     avf("run", write_config(tmp_path, {"recognition": section}), "recognition/error_rates.csv")
     rates = table(tmp_path / "results/recognition/error_rates.csv")

@@ -21,6 +21,7 @@ def run(
     fold: str | None,
     states_per_phone: int,
     phones: list[int] | None,
+    epochs: int | None,
     inner_folds: int,
     seed: int,
 ) -> None:
@@ -36,6 +37,7 @@ def run(
         inner=table.inner_folds(fold, inner_folds, seed),
         new_voices=table.has_unseen_speakers(fold),
         open_set=fold is None,
+        epochs=epochs,
         seed=draw(seed, "robust"),
     )
     archive.save(output, trained)

@@ -15,7 +15,7 @@ from avf.sentences.alignment import Alignment
 from avf.sentences.graphs import WordGraph, bigram_model
 from avf.sentences.jsgf import read_grammar
 from avf.sentences.topology import Reference
-from avf.sentences.training import TrainingPart
+from avf.sentences.training_part import TrainingPart, without
 from avf.sentences.utterances import Utterances
 
 MOST_HELD_FRAMES = 30_000  # of 10 ms: enough to tune on
@@ -81,7 +81,7 @@ def word_graphs(
 ) -> tuple[WordGraph, WordGraph]:
     """For the test utterances, and for the `held` ones of the training part."""
     if not grammar:
-        rest = np.delete(train, held) if len(held) < len(train) else train
+        rest = without(train, held)
         return bigram_model(table.words(train)), bigram_model(table.words(rest))
     with grammar.unchanged() as path:
         graph = read_grammar(Path(path))
