@@ -115,7 +115,7 @@ class Network:
         return self._forward(frames)[-1].outputs
 
     def gradient(self, frames: Frames, targets: np.ndarray, words: np.ndarray) -> "Network":
-        """Of the mean cross-entropy. `targets` has each frame's state, and `words` each state's."""
+        """Of the mean cross-entropy. `targets`: each frame's state; `words`: each state's word."""
         steps, neighbours = self._forward(frames), _Neighbours(frames)
         at_outputs = np.exp(log_softmax(steps[-1].outputs))
         at_outputs -= _wanted(at_outputs, targets, words)

@@ -26,7 +26,8 @@ from avf.recognition.streams import Sources, Stream
 from avf.recognition.synchrony import Synchrony
 
 BATCH_FRAMES = 10_000
-# The lips' network is sure of itself on any picture, but their Gaussians fit a strange one badly.
+# The lips' streams, which follow those that hear in every list. The network is the better one,
+# but is sure of itself on any picture, while the Gaussians fit a strange one badly.
 SEEING = ("lips", "lip_network")
 
 

@@ -10,7 +10,7 @@ from avf.recognition import hmm
 from avf.recognition.mllt import fit_mllt
 from avf.recognition.robust import NetworkStream, RobustStream, robust_sources
 from avf.recognition.state_network import Course, Lessons, fit_state_networks
-from avf.recognition.streams import Sources, Stream, fit_stream, select, standardised_sample
+from avf.recognition.streams import Sources, Stream, fit_stream, standardised_sample
 
 TRAINING_FRAMES = 250_000  # in all the copies that the discriminants are fitted to
 LAGS = {"mel": [-6, -4, -2, 0, 2, 4, 6], "lips": [-8, -4, 0, 4, 8]}
@@ -58,7 +58,7 @@ class StreamTrainer:
         self._models, self._classes = _align(self._clean, labels, states)
 
     def _fit_clean(self, which: np.ndarray) -> Stream:
-        sources = select(self._clean, which)
+        sources = {"mfcc": self._clean["mfcc"].select(which)}
         return fit_stream(sources, self._labels[which], self._states, lags={"mfcc": [0]})
 
     def _fit_varied(self, source: str, which: np.ndarray) -> Stream:

@@ -102,6 +102,15 @@ def _pictures(scenes: Scenes, sounds: _Sounds | None, rng: np.random.Generator) 
     return pictures
 
 
+def _lip_lessons(
+    lips: Frames, space: LipSpace, copies: int, new_faces: bool, rng: np.random.Generator
+) -> tuple[LipLessons, list[Frames]]:
+    """From frames on the space's basis. Also gives copies on its axes, the first unchanged."""
+    lessons, every = LipLessons(lips, space, rng, new_faces=new_faces), np.arange(len(lips.lengths))
+    varied = [lessons.vary(every, rng) for _ in range(1, min(copies, LIP_COPIES))]
+    return lessons, [lips.like(lips.data @ space.unmoved), *varied]
+
+
 def _synchronies(
     pictures: _Pictures, helds: list[np.ndarray]
 ) -> tuple[list[Synchrony], np.ndarray]:
@@ -155,13 +164,6 @@ def _tuning(
     return tuning, sources
 
 
-def _rank_last(tuning: Tuning, untrained: np.ndarray) -> None:
-    """A word without training tokens has vague models, which would win in noise."""
-    for scores in (tuning.scores, tuning.spoiled_lips):
-        if scores is not None:
-            scores[..., untrained] = scores.min(axis=-1, keepdims=True)
-
-
 def _noise_evidence(fold: InnerFold, drowned: list[Frames]) -> Evidence:
     hearing = [stream for name, stream in fold.streams.items() if name not in SEEING]
     spectra = Frames.joined([copy.select(fold.held) for copy in drowned])
@@ -190,7 +192,8 @@ def fit_robust(
     copies = int(np.clip(TRAINING_FRAMES // lengths.sum(), *COPIES))
     everything = np.arange(len(labels))
     helds = [np.flatnonzero(inner == fold) for fold in np.unique(inner)]
-    sounds, pictures, seen = None, None, []
+    sounds, pictures = None, None
+    seen: list[Frames] = []
     lessons: dict[str, Lessons] = {}
     synchronies: Sequence[Synchrony | None] = [None] * (len(helds) + 1)
     if scenes.spectra and bank is not None:
@@ -201,30 +204,22 @@ def fit_robust(
         pictures, lags = _pictures(scenes, sounds, rng), np.zeros(len(labels))
         if sounds:
             synchronies, lags = _synchronies(pictures, helds)
-        space = pictures.space
-        lips = project(_lips_at(scenes, lags), lengths.tolist(), repeat(space.basis))
-        lips = lips.stretched(states.max())
-        lessons["video"] = LipLessons(lips, space, rng, new_faces=new_voices)
-        seen = [lips.like(lips.data @ space.unmoved)]
-        seen += [lessons["video"].vary(everything, rng) for _ in range(1, min(copies, LIP_COPIES))]
+        lips = project(_lips_at(scenes, lags), lengths.tolist(), repeat(pictures.space.basis))
+        lessons["video"], seen = _lip_lessons(
+            lips.stretched(states.max()), pictures.space, copies, new_voices, rng
+        )
 
     heard = sounds.training if sounds else []
     trainer = StreamTrainer(heard, seen, lessons, labels, states, epochs=epochs, seed=seed)
     streams = trainer.fit(everything)
     folds, tunings, known, noise = [], [], [], []
     for held, synchrony in zip(helds, synchronies, strict=False):
-        rest = np.setdiff1d(everything, held)
-        folds.append(InnerFold(held, trainer.fit(rest) if len(rest) else streams, synchrony))
-        # A word that the other folds lack says nothing about the streams' reliability.
-        scorable = held[np.isin(labels[held], labels[rest])]
-        fold = (
-            replace(folds[-1], held=scorable)
-            if len(scorable)
-            else InnerFold(held, streams, synchrony)
-        )
+        # Without its only tokens a word would get vague models, which win in noise.
+        scorable = held[np.isin(labels[held], np.delete(labels, held))]
+        rest = np.setdiff1d(everything, scorable)
+        folds.append(InnerFold(held, trainer.fit(rest) if len(scorable) else streams, synchrony))
+        fold = replace(folds[-1], held=scorable if len(scorable) else held)
         tuning, sources = _tuning(fold, lengths, labels, sounds, pictures)
-        if len(scorable):
-            _rank_last(tuning, np.setdiff1d(np.arange(len(states)), labels[rest]))
         tunings.append(tuning)
         if open_set:
             known.append(evidence_of(fold.streams.values(), sources, tuning.scores))

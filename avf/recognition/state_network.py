@@ -15,6 +15,7 @@ from avf.recognition.optimiser import Optimiser
 
 BATCH_FRAMES = (400, 2400)  # of 10 ms, like all lengths here
 BATCHES = 12  # an epoch, as far as `BATCH_FRAMES` allows
+LEAST_STEPS = 20  # a network that has learned nothing misleads the fusion
 MOST_WARP = 0.15  # the logarithm of the factor by which speech is sped up or slowed down
 KEPT_SILENCE = 10
 JITTER = 2  # by which any sequence may lose its start and its end
@@ -116,20 +117,21 @@ def fit_state_networks(
         for dilations in course.dilations
     ]
     counts = np.bincount(states.select(learned).data, minlength=len(words))
-    # Smoothed as the targets are, or a rare word's states would score high in every frame.
+    # With the targets' `SMOOTHING`, or a rare word's states would score high in every frame.
     prior = (1 - SMOOTHING) * counts / counts.sum() + SMOOTHING / len(words)
     log_prior = np.log(prior, dtype=np.float32)
     size = np.clip(counts.sum() / BATCHES, *BATCH_FRAMES)
     epochs = np.clip(course.frames / counts.sum(), *course.epochs)
-    steps = max(round(epochs * max(counts.sum() / size, 1)), len(stages))
+    steps = max(round(epochs * max(counts.sum() / size, 1)), LEAST_STEPS)
     progress = iter(np.arange(steps) / steps)
     for which, share in stages:
         batches = islice(_batches(states.lengths, which, size, rng), math.ceil(share * steps))
         for batch, done in zip(batches, progress, strict=False):
             targets = states.select(batch)
             rows = _warped(targets, taps, course.silence, rng)
-            frames = rows.like(lessons.vary(batch, rng).data[rows.data].reshape(len(rows.data), -1))
-            wanted = targets.data[rows.data[:, 0]]
+            varied = lessons.vary(batch, rng).data[rows.data]  # (20 ms frames, taps, inputs)
+            frames = rows.like(varied.reshape(len(varied), -1))
+            labels = targets.data[rows.data[:, 0]]
             for optimiser in optimisers:
-                optimiser.step(optimiser.network.gradient(frames, wanted, words), float(done))
+                optimiser.step(optimiser.network.gradient(frames, labels, words), float(done))
         yield StateNetwork(lessons.axes, [each.average for each in optimisers], log_prior)
