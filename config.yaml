@@ -13,6 +13,10 @@ protocol: held_out # or published, which tunes on the test data as the papers di
 #   model: my-model # a pocketsphinx acoustic model's folder, for another language
 #   verify: true # false keeps transcripts that fit the sound badly, as with a strong accent
 
+# tiers: # of TextGrids and ELAN files, where they have other names
+#   words: Wörter
+#   prominence: accents # 0 and 1, or ToBI's labels
+
 report:
   media: true # false leaves out faces and voices, for a report that you pass on
 
@@ -67,7 +71,7 @@ sentences:
   demo: {speakers: 2, sentences: 30}
 
 prominence:
-  corpus: demo # or a manifest whose TextGrids have prominence tiers
+  corpus: demo # or a manifest; its rows with prominence tiers train, and the others are scored
   split: utterances # each speaker alone; speakers or manifest: shared classifiers
   repeats: 5 # random splits; the paper's 30 is the default
   noises: [car]

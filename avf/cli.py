@@ -1,6 +1,7 @@
 """The commands that people type. Each imports what it needs, so that `--help` is quick."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,8 @@ Model = Annotated[str | None, typer.Option(help="A pocketsphinx acoustic model's
 Dictionary = Annotated[
     str | None, typer.Option(help="Pronunciations: a word and its phones a line.")
 ]
+Verify = Annotated[bool, typer.Option(help="Name transcripts that do not fit the sound.")]
+WordTier = Annotated[str | None, typer.Option(help="The tier with the words, if not 'words'.")]
 
 
 def _show_version(wanted: bool) -> None:
@@ -113,7 +116,7 @@ def files(
 ) -> None:
     """From file names.
 
-    A TextGrid, .align, .lab or .ctm file of the same name becomes the row's alignment, and a
+    A TextGrid, .eaf, .align, .lab or .ctm file of the same name becomes the row's alignment, and a
     .txt file its transcript.
     """
     from avf.corpus.importers import import_files, write_manifest
@@ -127,9 +130,7 @@ def align(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for <id>.TextGrid.")],
     model: Model = None,
     dictionary: Dictionary = None,
-    verify: Annotated[
-        bool, typer.Option(help="Name transcripts that do not fit the sound.")
-    ] = True,
+    verify: Verify = True,
 ) -> None:
     """Find the word times of a manifest's transcripts."""
     from avf.commands.align import align_manifest
@@ -167,31 +168,62 @@ def transcribe(
 
 @app.command(
     epilog="\b\nExamples:\n  avf prominence results clip.mp4 --transcript 'Place green in B 1.'\n"
-    "  avf prominence results clip.mp4 --alignment clip.TextGrid -o scored.TextGrid"
+    "  avf prominence results clip.mp4 --alignment clip.TextGrid -o scored.TextGrid\n"
+    "  avf prominence results clips/*.wav > scores.csv\n"
+    "  avf prominence results corpus.csv -o scored"
 )
 def prominence(
     results: Results,
-    clip: Annotated[Path, typer.Argument(help="A recording of one utterance.")],
-    transcript: Annotated[str | None, typer.Option(help="The words spoken.")] = None,
+    clips: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Recordings, with their words in files of the same name; or a manifest."
+        ),
+    ],
+    transcript: Annotated[str | None, typer.Option(help="The words spoken in one clip.")] = None,
     alignment: Annotated[Path | None, typer.Option(help="Their times, if you have them.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A TextGrid to write.")
+        Path | None,
+        typer.Option("--output", "-o", help="A TextGrid to write, or a folder for many."),
+    ] = None,
+    word_tier: WordTier = None,
+    model: Model = None,
+    dictionary: Dictionary = None,
+    verify: Verify = True,
+) -> None:
+    """Rate each word's prominence. Prints CSV."""
+    from avf.commands.prominence import print_prominence
+    from avf.corpus.word_analysis import WordOptions
+
+    options = WordOptions(word_tier, model, dictionary, verify)
+    print_prominence(results, clips, output, transcript, alignment, options)
+
+
+class Framing(StrEnum):
+    face = "face"
+    mouth = "mouth"
+    cropped = "cropped"
+
+
+@app.command(epilog="Example: avf measure corpus.csv -o words.csv")
+def measure(
+    manifest: Annotated[Path, typer.Argument(help="With an alignment or a transcript a row.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The table to write.")],
+    word_tier: WordTier = None,
+    framing: Annotated[Framing, typer.Option(help="What the videos show.")] = Framing.face,
+    face_model: Annotated[
+        Path | None, typer.Option(help="The YuNet file, in place of its download.")
     ] = None,
     model: Model = None,
     dictionary: Dictionary = None,
+    verify: Verify = True,
 ) -> None:
-    """Rate each word's prominence. Prints CSV."""
-    from avf.commands.apply import print_prominence
+    """Measure each word's length, pitch, intensity, movements and prominence."""
+    from avf.commands.measure import measure_manifest
+    from avf.corpus.word_analysis import WordOptions
 
-    print_prominence(
-        results,
-        clip,
-        output,
-        transcript=transcript,
-        alignment=alignment,
-        model=model,
-        dictionary=dictionary,
-    )
+    options = WordOptions(word_tier, model, dictionary, verify)
+    measure_manifest(manifest, output, options, framing.value, face_model)
 
 
 def main() -> None:

@@ -236,6 +236,11 @@ class AlignerSettings(Section):
     verify: bool = True
 
 
+class TierSettings(Section):
+    words: str | None = None
+    prominence: str | None = None
+
+
 class ReportSettings(Section):
     media: bool = True
 
@@ -247,6 +252,7 @@ class Config(Section):
     face_model: File | None = None
     include: Annotated[list[File], BeforeValidator(listed)] = []
     aligner: AlignerSettings = AlignerSettings()
+    tiers: TierSettings = TierSettings()
     report: ReportSettings = ReportSettings()
     recognition: RecognitionSettings | None = None
     sentences: SentenceSettings | None = None

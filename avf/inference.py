@@ -2,27 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from avf.audio.endpoints import active_span
-from avf.corpus.alignments import read_alignment, select_words
 from avf.corpus.decoded import Fault, Span
-from avf.corpus.lexicon import unknown_word_advice
 from avf.corpus.recording import Recording, open_recording
-from avf.corpus.screening import misfit
-from avf.corpus.transcripts import Speller
-from avf.corpus.words import TOLERANCE, Word
+from avf.corpus.word_analysis import WordOptions, rows_with_words
 from avf.errors import AvfError, ClipError
 from avf.model_file import find_model, read_model
 from avf.parts import EXTRACTORS
-from avf.prominence.final_model import ProminenceModel
+from avf.prominence.rater import ClipFinder, Rater
 from avf.rates import FRAME_RATE
 from avf.recognition.features import padded_span
 from avf.recognition.final_model import RecognitionModel
 from avf.sentences.topology import STATE_RATE
-from avf.video import CropSettings
 
 # A clip's chance of being one word halves at this many times the longest training tokens' length.
 TOO_LONG = 1.6
@@ -80,18 +75,7 @@ class Ratings:
     words: list[RatedWord]
     duration: float
     notes: list[str]
-
-
-class _FinalModel(Protocol):
-    crop: CropSettings
-    band: float | None
-
-    @property
-    def modalities(self) -> set[str]: ...
-
-
-def _open(clip: Path | str, model: _FinalModel, folder: Path) -> Recording:
-    return open_recording(str(clip), model.modalities, model.crop, folder / "face.onnx", model.band)
+    prominent: list[bool]  # for each word
 
 
 class Recognizer:
@@ -127,7 +111,7 @@ class Recognizer:
         return chance
 
     def recognize(self, clip: Path | str) -> Recognition:
-        recording = _open(clip, self._model, self._path.parent)
+        recording = open_recording(str(clip), self._model, self._path.with_name("face.onnx"))
         spoken, within = self._find_word(recording)
         span = padded_span(spoken, self._model.settings.padding, within)
         chances, is_word = self._model(recording.clip, span)
@@ -150,7 +134,7 @@ class Transcriber:
         self.vocabulary: list[str] = self._model.graph.words
 
     def transcribe(self, clip: Path | str) -> Transcript:
-        recording = _open(clip, self._model, self._path.parent)
+        recording = open_recording(str(clip), self._model, self._path.with_name("face.onnx"))
         (found,) = self._model([recording.clip], [recording.duration])
         if not np.isfinite(found.score):
             recording.notes.append(f"{clip}: too short for any sentence of the grammar")
@@ -161,39 +145,11 @@ class Transcriber:
         return Transcript(words, recording.duration, recording.notes)
 
 
-def _aligned_words(
-    recording: Recording, transcript: str, model: str | None, dictionary: str | None
-) -> list[Word]:
-    from avf.corpus.aligner import Aligner  # slow to import, and an alignment file needs none
-
-    if not recording.sound:
-        raise ClipError("a transcript needs sound to be aligned to; give an alignment instead")
-    speller = Speller([transcript], (), dictionary, english=not model)
-    words = speller.words(transcript)
-    if unknown := sorted(set(words) - set(speller.lexicon)):
-        raise AvfError(*(unknown_word_advice(word, "--dictionary") for word in unknown))
-    aligned = Aligner(speller.lexicon, model)(recording.sound, words)
-    if isinstance(aligned, Fault):
-        raise ClipError(aligned.reason)
-    return aligned.words
-
-
-def _words_from_file(recording: Recording, path: Path, name: str) -> list[Word]:
-    words = select_words(str(path), read_alignment(path), [name], 0, np.inf)
-    if words[-1].end > recording.duration + TOLERANCE:
-        past = f"past the clip's {recording.duration:.2f} s"
-        raise AvfError(f"{path}: '{words[-1].text}' ends {past}")
-    if recording.sound and (reason := misfit(recording.sound, words)):
-        raise AvfError(f"{path}: {reason}")
-    return words
-
-
 class ProminenceDetector:
     """`ProminenceDetector("results").rate("clip.mp4", transcript="Place green in B one.")`"""
 
     def __init__(self, results: Path | str) -> None:
-        self._path = find_model(Path(results), "prominence")
-        self._model = read_model(self._path, ProminenceModel)
+        self._rater = Rater(Path(results))
 
     def rate(
         self,
@@ -201,21 +157,26 @@ class ProminenceDetector:
         *,
         transcript: str | None = None,
         alignment: Path | str | None = None,
+        word_tier: str | None = None,
         model: Path | str | None = None,
         dictionary: Path | str | None = None,
     ) -> Ratings:
-        """Give `transcript` or `alignment`. `model` and `dictionary` are the aligner's."""
-        if (transcript is None) == (alignment is None):
-            raise AvfError("give either a transcript or an alignment")
-        recording = _open(clip, self._model, self._path.parent)
-        if alignment:
-            words = _words_from_file(recording, Path(alignment), Path(clip).stem)
-        else:
-            options = (str(path) if path else None for path in (model, dictionary))
-            words = _aligned_words(recording, transcript or "", *options)
-        chances = self._model(recording.clip, words).tolist()
-        rated = [
+        """Without `transcript` or `alignment`, the words are in a file beside the clip.
+
+        `model` and `dictionary` are the aligner's.
+        """
+        model, dictionary = (str(path) if path else None for path in (model, dictionary))
+        options = WordOptions(word_tier, model, dictionary)
+        row = ClipFinder()(Path(clip), transcript, alignment)
+        checked, lexicon, problems = rows_with_words([row], self._rater.crop.framing, options)
+        if problems:
+            raise AvfError(*problems)
+        (rated,) = self._rater.rate(checked, lexicon, options)
+        if isinstance(rated, Fault):
+            raise ClipError(rated.reason)
+        chances, decisions = rated.values.T
+        words = [
             RatedWord(word.text, word.start, word.end, chance)
-            for word, chance in zip(words, chances, strict=True)
+            for word, chance in zip(rated.words, chances.tolist(), strict=True)
         ]
-        return Ratings(rated, recording.duration, recording.notes)
+        return Ratings(words, rated.row.duration, rated.notes, (decisions == 1).tolist())

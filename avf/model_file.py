@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from avf import archive
-from avf.corpus.words import word_key
+from avf.corpus.words import MAX_SECONDS, word_key
 from avf.errors import AvfError
 from avf.records import restore
 
 # Raise it, and migrate in `read_model`, whenever a stored model would give other answers.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 Model = TypeVar("Model")
 
 
@@ -51,6 +51,20 @@ def _from_format_2(stored: dict[str, Any]) -> None:
         stored["model"] |= {"synchrony": None, "gate": None}
 
 
+def _prominence_from_format_4(stored: dict[str, Any]) -> None:
+    """It had the scorers alone, and one regression for all words."""
+    stored["svms"] = {"ranges": {}, "support": {}, "streams": {}}
+    stored["history"] = {"words": np.array([""]), "values": np.zeros((2, 2))}
+    stored["longest"] = stored["longest_pause"] = MAX_SECONDS
+    for fusion in stored["fusions"].values():
+        cues, old = len(fusion["cues"]), fusion["stack"]["weights"]
+        by_summary = np.zeros((3, cues + 1))  # the history and the soft maximum had no weight
+        by_summary[:2, :cues] = old[:-1].reshape(2, cues)
+        weights = np.append(by_summary, [0, 0, old[-1]])  # nor had the word's place
+        regression = {"weights": weights, "threshold": 0.0}
+        fusion |= {"svms": [], "stack": {"known": regression, "unseen": regression}}
+
+
 def read_model(path: Path, kind: type[Model]) -> Model:
     try:
         stored: dict[str, Any] = dict(archive.Archive(path))
@@ -60,6 +74,8 @@ def read_model(path: Path, kind: type[Model]) -> Model:
             FROM_FORMAT_1[stored["study"]](stored)
         if version <= 2:
             _from_format_2(stored)
+        if version <= 4 and stored["study"] == "prominence":
+            _prominence_from_format_4(stored)
         return restore(kind, stored)
     except (zipfile.BadZipFile, KeyError, ValueError):
         raise AvfError(f"{path} is damaged, or is not an avf model") from None

@@ -82,7 +82,7 @@ class Fusion(Part):
     has_weights: bool = False  # `weights(scores)` gives each item's weight of the audio
     tuning_noise: str = "white"  # that recognition's training part is scored in
     sees_prior: bool = False  # the prior is a last stream, and is not added afterwards
-    sees_utterance: bool = False  # each stream comes again, as the mean of the other words
+    sees_utterance: bool = False  # its inputs include the word's history and the other words
     published_on_test: bool = False  # its paper fits it to the test scores
 
 
@@ -168,5 +168,10 @@ FUSIONS = {
         sees_prior=True,
         published_on_test=True,
     ),
-    "learned": Fusion("avf.prominence.learned:LearnedFusion", learns=True, sees_utterance=True),
+    "learned": Fusion(
+        "avf.prominence.learned:LearnedFusion",
+        learns=True,
+        settings=("roles",),
+        sees_utterance=True,
+    ),
 }

@@ -35,6 +35,7 @@ class Study:
     demo_script: Part
     chapter: Part  # of the report
     has_paper: bool = True  # without one, there is no `published` protocol
+    reads_marks: bool = False  # whether the alignments' prominence tiers are its labels
 
 
 RECOGNITION = Study(
@@ -81,6 +82,7 @@ PROMINENCE = Study(
     untrainable=None,
     demo_script=Part("avf.demo.corpus:sentences"),
     chapter=Part("avf.report.prominence:chapter"),
+    reads_marks=True,
 )
 
 STUDIES = {study.name: study for study in (RECOGNITION, SENTENCES, PROMINENCE)}

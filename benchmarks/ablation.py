@@ -9,7 +9,6 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager, chdir, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +19,7 @@ import numpy as np
 from avf.archive import Archive, load
 from avf.evaluation.intervals import difference_interval
 from avf.evaluation.resampling import Resampling
+from avf.logistic import logits
 from avf.prominence import learned
 from avf.prominence.steps.tested import Detection, TestedWords
 from avf.recognition import augment, reliability, robust_training
@@ -33,23 +33,17 @@ from benchmarks.jobs import Job, finished_jobs
 STREAMS = ["clean", "noisy", "network", *SEEING]
 ROBUST = ["babble", "noise that swells", "formant shifts", "moved lip crops", "reliabilities"]
 ROBUST += ["following the lag", "the gate"]
-LEARNED = ["the same word", "the other words", "learned weights"]
+LEARNED = ["knowing the word", "the other words"]
 
 
 def _without(part: str) -> AbstractContextManager[Any]:
-    fit_scorer, fit_streams = learned.fit_scorer, StreamTrainer.fit
+    fit_streams = StreamTrainer.fit
 
     def other_streams(trainer: StreamTrainer, which: np.ndarray) -> dict[str, RobustStream]:
         return {name: each for name, each in fit_streams(trainer, which).items() if name != part}
 
-    def forgetful(*training: np.ndarray) -> learned.CueScorer:
-        """To which every word is unseen."""
-        scorer = fit_scorer(*training)
-        return replace(scorer, words=np.array([""]))
-
-    def equal_weights(inputs: np.ndarray, _: np.ndarray) -> learned.Stack:
-        cues = len(inputs) // 2
-        return learned.Stack(np.r_[np.ones(cues), np.zeros(cues + 1)])
+    def as_unseen(stack: learned.Stack, inputs: np.ndarray) -> np.ndarray:
+        return logits(inputs[:-1].T, stack.unseen.weights)
 
     replacements: dict[str, tuple[Any, str, Any]] = {
         **dict.fromkeys(STREAMS, (StreamTrainer, "fit", other_streams)),
@@ -60,9 +54,8 @@ def _without(part: str) -> AbstractContextManager[Any]:
         "reliabilities": (reliability, "DECAY", 1e3),
         "following the lag": (robust_training, "fit_sharpness", lambda *_: 0.0),
         "the gate": (PictureGate, "__call__", lambda _, opinions, signs: opinions.fused),
-        "the same word": (learned, "fit_scorer", forgetful),
-        "the other words": (learned, "OTHERS_SCALE", 0),
-        "learned weights": (learned, "fit_stack", equal_weights),
+        "knowing the word": (learned.Stack, "log_odds", as_unseen),
+        "the other words": (learned, "beside_others", lambda own, _: np.vstack([own, 0 * own])),
     }
     return patch.object(*replacements[part]) if part in replacements else nullcontext()
 
@@ -71,10 +64,15 @@ def _repeat(jobs: dict[str, Job], output: str, scratch: Path, part: str) -> Path
     """Run a job again, after those of its inputs that hold the method's own work."""
     if not (target := scratch / output).exists():
         job, changes = jobs[output], {}
-        for name in job.arguments.keys() & {"scores", "models"}:
-            changes[name] = [_repeat(jobs, path, scratch, part) for path in job.arguments[name]]
         if job.step == "avf.prominence.steps.fuse":
-            changes["streams"] = [n for n in job.arguments["streams"] if n != f"learned_{part}"]
+            roles = dict(
+                zip(job.arguments["streams"], job.arguments["options"]["roles"], strict=True)
+            )
+            roles.pop(f"learned_{part}", None)
+            changes = {"streams": list(roles), "options": {"roles": list(roles.values())}}
+        else:
+            for name in job.arguments.keys() & {"scores", "models"}:
+                changes[name] = [_repeat(jobs, path, scratch, part) for path in job.arguments[name]]
         job.run(target, **changes)
     return target
 
@@ -99,7 +97,7 @@ def mean_errors(results: Path, method: str, part: str) -> tuple[np.ndarray, Resa
 
 
 def _variants(results: Path) -> Iterator[tuple[str, list[str]]]:
-    cues = ["duration", "pitch", "balance"]
+    cues = ["svm", "duration", "pitch", "balance"]
     parts = {
         "robust": [*STREAMS, *ROBUST],
         "audio_learned": [*cues, *LEARNED],

@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from avf.parts import FUSIONS, MODALITIES, OwnParts
+from avf.parts import MODALITIES, OwnParts
 from avf.prominence.methods import METHODS
 from avf.recognition.methods import method_table
 from avf.video.face_model import NAME, fetch_face_model
@@ -20,7 +20,7 @@ from avf.video.face_model import NAME, fetch_face_model
 AVF = str(Path(sys.executable).with_name("avf"))
 PAPERS_METHODS = {
     "recognition": [name for name in method_table(OwnParts(), MODALITIES) if "robust" not in name],
-    "prominence": [name for name, method in METHODS.items() if method.fusion != FUSIONS["learned"]],
+    "prominence": [name for name in METHODS if not name.endswith(("learned", "unsupervised"))],
 }
 
 

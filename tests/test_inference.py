@@ -9,6 +9,14 @@ import pytest
 from avf import archive
 from avf.corpus.alignments import read_alignment
 from avf.corpus.media import read_all_sound, read_frames
+from avf.corpus.textgrids import (
+    Interval,
+    Tier,
+    interval_tier,
+    read_textgrid,
+    textgrid_text,
+    tiers_text,
+)
 from avf.errors import AvfError
 from avf.inference import ProminenceDetector, Recognizer, Transcriber
 from avf.model_file import read_model
@@ -135,7 +143,7 @@ def test_prominence_from_an_alignment_or_a_transcript(data, models, tmp_path):
         " ".join(w.text for w in words).upper() + "!",
     )
     printed = table(io.StringIO(avf(*arguments).stdout))
-    assert list(printed.columns) == ["word", "start", "end", "probability"]
+    assert list(printed.columns) == ["word", "start", "end", "probability", "prominent", "file"]
     avf(*arguments, "-o", tmp_path / "a.TextGrid")
     assert [w.start for w in read_alignment(tmp_path / "a.TextGrid")[""]] == list(printed["start"])
     (tmp_path / "one.align").write_text(
@@ -144,6 +152,76 @@ def test_prominence_from_an_alignment_or_a_transcript(data, models, tmp_path):
     assert (
         0 < detector.rate(row["video"], alignment=tmp_path / "one.align").words[0].probability < 1
     )
+
+
+def test_many_clips_find_their_words_and_keep_the_users_tiers(data, models, tmp_path):
+    rows = absolute(data / "grid-emphasis/manifest.csv")[:3]
+    clips = [tmp_path / f"{name}.wav" for name in "abc"]
+    for clip, row in zip(clips, rows, strict=True):
+        write_media(clip, read_all_sound(str(row["video"])))
+    own = read_textgrid(rows[0]["alignment"])[:1]
+    own += [interval_tier(name, [(1, 1.2, "mine")]) for name in ("prominence", "probability")]
+    own.append(Tier("tones", True, [Interval(1.1, 1.1, "H*", 0)]))
+    (tmp_path / "a.TextGrid").write_text(tiers_text(own, 2))
+    words = read_alignment(rows[1]["alignment"])[""]
+    (tmp_path / "b.txt").write_text(" ".join(word.text for word in words))
+    done = avf("prominence", models, *clips, ok=False)
+    assert "c.wav: its words are unknown" in done.stderr
+    printed = table(io.StringIO(done.stdout))
+    assert list(printed["file"]) == [str(clip) for clip in clips[:2] for _ in range(6)]
+
+    manifest = write_rows(tmp_path / "m.csv", [{"audio": "a.wav", "alignment": "a.TextGrid"}])
+    avf("prominence", models, manifest, "-o", tmp_path / "scored")
+    written = {
+        tier.name: [interval.text for interval in tier.intervals if interval.text]
+        for tier in read_textgrid(tmp_path / "scored/a.TextGrid")
+    }
+    assert [written[tier.name] for tier in own[1:]] == [["mine"], ["mine"], ["H*"]]
+    assert written["prominent"] == [str(each) for each in printed["prominent"][:6]]
+    probabilities = np.array(written["probability-2"], float)
+    np.testing.assert_allclose(probabilities, printed["probability"][:6], atol=0.001)
+
+
+def test_sentences_in_one_recording_are_rated_as_they_are_alone(data, models, tmp_path):
+    detector, sounds, tier, alone = ProminenceDetector(models), [], [], []
+    for number, row in enumerate(absolute(data / "grid-emphasis/manifest.csv")[:8]):
+        sound, start = read_all_sound(str(row["video"])), sum(map(len, sounds)) / 16_000
+        clip = write_media(tmp_path / f"{number}.wav", sound)
+        rated = detector.rate(clip, alignment=row["alignment"]).words
+        tier += [(start + word.start, start + word.end, word.word) for word in rated]
+        alone += [word.probability for word in rated]
+        sounds.append(sound)
+    whole = np.concatenate(sounds)
+    whole[round(tier[-1][0] * 16_000) :] = 0
+    write_media(tmp_path / "long.wav", whole)
+    (tmp_path / "long.TextGrid").write_text(textgrid_text({"words": tier}, 0))
+    together = [word.probability for word in detector.rate(tmp_path / "long.wav").words]
+    np.testing.assert_allclose(together[:-6], alone[:-6], atol=0.1)
+    assert np.isnan(together).tolist() == [False] * 47 + [True]
+
+    halves = [{"start": 0, "end": tier[23][1]}, {"start": tier[24][0], "end": tier[-1][1]}]
+    rows = [{"audio": "long.wav", "alignment": "long.TextGrid"} | half for half in halves]
+    avf("prominence", models, write_rows(tmp_path / "m.csv", rows), "-o", tmp_path / "scored")
+    (path,) = (tmp_path / "scored").iterdir()
+    assert sum(bool(interval.text) for interval in read_textgrid(path)[1].intervals) == 47
+
+
+@pytest.mark.parametrize(("seen", "known"), [(True, False), (False, True), (False, False)])
+def test_the_share_of_prominent_words_holds_for_unseen_words_and_sound_alone(
+    data, models, tmp_path, seen, known
+):
+    every, rows = absolute(data / "grid-emphasis/manifest.csv"), []
+    trained = [word for row in every[1::4] for word in read_alignment(row["alignment"])[""]]
+    for number, row in enumerate(every[2::8] if seen else every[::2]):
+        words = read_alignment(row["alignment"])[""]
+        tier = [(word.start, word.end, word.text if known else f"un{word.text}") for word in words]
+        (tmp_path / f"{number}.TextGrid").write_text(textgrid_text({"words": tier}, 0))
+        rows.append({"video" if seen else "audio": row["video"], "alignment": f"{number}.TextGrid"})
+    done = avf("prominence", models, write_rows(tmp_path / "m.csv", rows))
+    printed = table(io.StringIO(done.stdout))
+    share = np.mean([word.levels["prominence"] for word in trained])
+    for column in ("probability", "prominent"):
+        assert printed[column].mean() == pytest.approx(share, rel=1 / 3)
 
 
 @pytest.fixture(scope="module")
@@ -199,14 +277,18 @@ def test_stored_models_open_and_answer_as_when_they_were_made(tmp_path, version)
         np.log(list(answer.probabilities.values())), expected["words"], atol=0.1
     )
     assert answer.confidence == pytest.approx(expected.get("confidence", 1), abs=0.05)
-    rated = ProminenceDetector(folder).rate(
-        clips / "sentence.mp4", alignment=clips / "sentence.TextGrid"
-    )
-    np.testing.assert_allclose(
-        [word.probability for word in rated.words], expected["prominence"], atol=0.01
-    )
     four_frames = write_media(tmp_path / "short.wav", spoken()[0][6000:6640])
     assert sum(Recognizer(folder).recognize(four_frames).probabilities.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
+def test_stored_models_of_prominence_answer_as_when_they_were_made(version):
+    folder, clips = ROOT / f"tests/data/format-{version}", ROOT / "tests/data/format-1"
+    expected = archive.Archive(folder / "expected.npz")["prominence"]
+    rated = ProminenceDetector(folder).rate(clips / "sentence.mp4")
+    found = [word.probability for word in rated.words]
+    np.testing.assert_allclose(found, expected, atol=0.01)
+    np.testing.assert_allclose(found, expected, rtol=0.2)
 
 
 def test_a_stored_model_of_sentences_answers_as_when_it_was_made():

@@ -1,19 +1,33 @@
 """Fundamental frequency by Boersma's (1993) autocorrelation method, every 10 ms."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
+from avf.audio.framing import fast_length
 from avf.audio.periodicity import WORK_RATE, autocorrelation
+from avf.clip import Timed
+from avf.rates import HOP, RATE
 
 WIDE_RANGE = (60.0, 600.0)
+PRAATS_RANGE = (75.0, 600.0)
 CANDIDATES = 6
-VOICING_THRESHOLD = 0.45
 SILENCE_THRESHOLD = 0.03
-OCTAVE_COST = 0.02
 JUMP_COST = 0.35
 VOICING_COST = 0.14
 PitchRange = Sequence[float]
+
+
+class _Style(NamedTuple):
+    voicing_threshold: float
+    octave_cost: float  # a candidate's gain for each octave above the floor
+
+
+FOR_FEATURES = _Style(0.45, 0.02)
+# Praat's threshold of 0.45 goes with costs that count from the ceiling, three octaves up.
+AS_PRAAT = _Style(0.48, 0.01)
 
 
 def _best_path(merit: np.ndarray, octaves: np.ndarray) -> np.ndarray:
@@ -31,13 +45,12 @@ def _best_path(merit: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     return np.array(path[::-1])
 
 
-def track_pitch(
-    signal: np.ndarray, limits: PitchRange = WIDE_RANGE
+def _track(
+    products: np.ndarray, amplitude: np.ndarray, lag_rate: float, limits: PitchRange, style: _Style
 ) -> tuple[np.ndarray, np.ndarray]:
-    """f0 in Hz (NaN where unvoiced), and the periodicity from 0 to 1."""
+    """From (frames, lags) of autocorrelation, with `lag_rate` lags a second."""
     floor, ceiling = limits
-    products, amplitude = autocorrelation(signal, floor)
-    first = max(int(2 * WORK_RATE / ceiling), 1)
+    first = max(int(lag_rate / ceiling), 1)
     before, middle, after = (
         products[:, first - 1 : -2],
         products[:, first:-1],
@@ -47,16 +60,49 @@ def track_pitch(
     shift = is_peak * 0.5 * (after - before) / np.maximum(2 * middle - before - after, 1e-9)
     height = np.minimum(middle + 0.25 * (after - before) * shift, 1)
     lag = first + np.arange(middle.shape[1], dtype=np.float32) + shift
-    octaves = np.log2(2 * WORK_RATE / floor / lag)
-    merit = np.where(is_peak, height + OCTAVE_COST * octaves, -9)
+    octaves = np.log2(lag_rate / floor / lag)
+    merit = np.where(is_peak, height + style.octave_cost * octaves, -9)
     rows = np.arange(len(merit))[:, None]
     top = np.argpartition(-merit, CANDIDATES)[:, :CANDIDATES]
     loudness = amplitude / (amplitude.max() + 1e-30)
-    quiet = np.maximum(0, 2 - loudness * (1 + VOICING_THRESHOLD) / SILENCE_THRESHOLD)
+    quiet = np.maximum(0, 2 - loudness * (1 + style.voicing_threshold) / SILENCE_THRESHOLD)
     octaves = np.c_[np.full(len(merit), np.nan), octaves[rows, top]]
-    path = _best_path(np.c_[VOICING_THRESHOLD + quiet, merit[rows, top]], octaves)
+    path = _best_path(np.c_[style.voicing_threshold + quiet, merit[rows, top]], octaves)
     periodicity = (height * is_peak).max(axis=1).clip(0, 1) * (1 - quiet / 2)
     return floor * 2 ** octaves[rows[:, 0], path], periodicity
+
+
+def track_pitch(
+    signal: np.ndarray, limits: PitchRange = WIDE_RANGE
+) -> tuple[np.ndarray, np.ndarray]:
+    """f0 in Hz (NaN where unvoiced), and the periodicity from 0 to 1.
+
+    It hears only the band below about 1 kHz, and so holds up in noise.
+    """
+    products, amplitude = autocorrelation(signal, limits[0])
+    return _track(products, amplitude, 2 * WORK_RATE, limits, FOR_FEATURES)
+
+
+def measure_pitch(signal: np.ndarray) -> Timed:
+    """f0 in Hz as phoneticians know it: from the whole band, and with Praat's defaults.
+
+    As there, the frames lie evenly about the middle of the signal, and wholly within it.
+    """
+    width = round(3 * RATE / PRAATS_RANGE[0])
+    if len(signal) < width:
+        return Timed(np.empty(0), np.empty(0))
+    first = (len(signal) - width) % HOP // 2
+    frames = np.lib.stride_tricks.sliding_window_view(signal[first:], width)[::HOP]
+    taper = np.hanning(width + 2)[1:-1].astype(np.float32)
+    frames = (frames - frames.mean(axis=1, keepdims=True)) * taper
+    size = fast_length(3 * width // 2)
+    spectrum = fft.rfft(np.vstack([frames, taper]), size)
+    # The lags are half samples.
+    products = fft.irfft(spectrum.real**2 + spectrum.imag**2, 2 * size)[:, : 2 * width // 3 + 2]
+    products = products / (products[:, :1] + 1e-30)
+    amplitude = abs(frames[:, width // 3 : 2 * width // 3]).max(axis=1)
+    f0, _ = _track(products[:-1] / products[-1], amplitude, 2 * RATE, PRAATS_RANGE, AS_PRAAT)
+    return Timed((first + width / 2 + HOP * np.arange(len(f0))) / RATE, f0)
 
 
 def pitch_range(signals: Sequence[np.ndarray]) -> list[float]:

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from avf.corpus.aligner import Aligner
 from avf.corpus.decoded import Aligned, Fault
 from avf.corpus.file_cache import FileCache
 from avf.corpus.manifest import read_manifest
@@ -36,6 +35,8 @@ def align_manifest(
     path: Path, folder: Path, model: str | None, dictionary: str | None, *, verify: bool
 ) -> None:
     """Aligns every row that it can, then names the others."""
+    from avf.corpus.aligner import Aligner  # slow to import, and `file_name` needs none
+
     manifest, files, rows = read_manifest(path), FileCache(), {}
     problems = manifest.problems
     if not problems and not any(row.transcript for row in manifest.rows):
@@ -46,7 +47,7 @@ def align_manifest(
                 rows[row.id] = check_row(replace(row, alignment=None), files, "cropped")
         except AvfError as error:
             problems.append(f"{row.where}: {error}")
-    lexicon, unknown = spell_transcripts(list(rows.values()), "--dictionary", model, dictionary)
+    lexicon, unknown = spell_transcripts(list(rows.values()), model, dictionary)
     spans = [row.sound for row in rows.values() if row.sound and row.is_spelt_in(lexicon)]
     aligner, written, progress = Aligner(lexicon, model, verify=verify), 0, Progress("rows")
     for done, (name, sound) in enumerate(decode_sounds(spans), 1):

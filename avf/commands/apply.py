@@ -1,23 +1,25 @@
-"""`avf recognize`, `avf transcribe` and `avf prominence`."""
+"""`avf recognize` and `avf transcribe`."""
 
 import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from avf.corpus.textgrids import textgrid_text
 from avf.errors import AvfError, ClipError
 from avf.files import csv_text, write_new
-from avf.inference import ProminenceDetector, Recognizer, Transcriber
+from avf.inference import Recognizer, Transcriber
 from avf.terminal import Progress, note_corpus
 
 
 def _print_answers(
-    clips: list[Path], columns: list[str], answer: Callable[[Path], Sequence[object]]
+    clips: list[Path],
+    columns: list[str],
+    answer: Callable[[Path], Sequence[object]],
+    problems: list[str],
 ) -> None:
-    """A clip that cannot be read is named at the end; the others are still answered."""
-    rows, problems, progress = [], [], Progress("clips")
+    """A clip that cannot be read joins the `problems`, which are named after all the answers."""
+    rows, progress = [], Progress("clips")
     for done, clip in enumerate(clips, 1):
         try:
             rows.append((str(clip), *answer(clip)))
@@ -38,10 +40,10 @@ def print_words(results: Path, clips: list[Path]) -> None:
         note_corpus(found.notes, {})
         return found.word, round(found.confidence, 4)
 
-    _print_answers(clips, ["word", "confidence"], answer)
+    _print_answers(clips, ["word", "confidence"], answer, [])
 
 
-def _textgrid_names(clips: list[Path]) -> dict[Path, Path]:
+def textgrid_names(clips: list[Path]) -> dict[Path, Path]:
     """Clips of one name keep their folders, and then their endings."""
     whole = {clip: Path(os.path.abspath(clip)) for clip in clips}
     common = os.path.commonpath([path.parent for path in whole.values()])
@@ -53,7 +55,8 @@ def _textgrid_names(clips: list[Path]) -> dict[Path, Path]:
 
 
 def print_sentences(results: Path, clips: list[Path], folder: Path | None) -> None:
-    transcriber, names, unwritten = Transcriber(results), _textgrid_names(clips), []
+    transcriber, names = Transcriber(results), textgrid_names(clips)
+    problems: list[str] = []
 
     def answer(clip: Path) -> tuple[str]:
         found = transcriber.transcribe(clip)
@@ -63,27 +66,7 @@ def print_sentences(results: Path, clips: list[Path], folder: Path | None) -> No
             try:
                 write_new(folder / names[clip], textgrid_text({"words": tier}, found.duration))
             except AvfError as error:
-                unwritten.append(str(error))
+                problems.append(str(error))
         return (found.text,)
 
-    try:
-        _print_answers(clips, ["text"], answer)
-    except AvfError as error:
-        unwritten += error.problems
-    if unwritten:
-        raise AvfError(*unwritten)
-
-
-def print_prominence(results: Path, clip: Path, output: Path | None, **words: Any) -> None:
-    ratings = ProminenceDetector(results).rate(clip, **words)
-    note_corpus(ratings.notes, {})
-    if output:
-        tiers = {
-            "words": [(w.start, w.end, w.word) for w in ratings.words],
-            "probability": [(w.start, w.end, f"{w.probability:.3f}") for w in ratings.words],
-        }
-        write_new(output, textgrid_text(tiers, ratings.duration))
-        print(f"Wrote {output}", file=sys.stderr)
-    else:
-        rows = [(w.word, *(round(value, 4) for value in w[1:])) for w in ratings.words]
-        sys.stdout.write(csv_text(["word", "start", "end", "probability"], rows))
+    _print_answers(clips, ["text"], answer, problems)

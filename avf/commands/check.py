@@ -1,7 +1,7 @@
 """`avf check`: the quick check that a run begins with, then a decoding of every clip."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from avf.audio.band import kilohertz
@@ -25,31 +25,20 @@ from avf.video.face_model import fetch_face_model
 
 def _decoded_recordings(corpus: Corpus) -> Iterator[tuple[list[CheckedRow], Decoded]]:
     """As a run's jobs would decode them, but one recording at a time and without storing any."""
-    # These are slow to import, and --quick needs none of them.
-    from avf.corpus.aligner import Aligner
-    from avf.corpus.pictures import track_mouths
-    from avf.corpus.sounds import decode_sounds
-    from avf.video.faces import Detector
+    from avf.corpus.row_decoder import RowDecoder, by_file  # slow to import, and --quick needs none
 
-    config, aligner, detector = corpus.config, None, None
-    if any(row.is_spelt_in(corpus.lexicon) for row in corpus.used):
-        aligner = Aligner(corpus.lexicon, config.aligner.model, verify=config.aligner.verify)
+    config, face_model = corpus.config, None
     if corpus.needs_detector(corpus.used):
-        detector = Detector(config.face_model or str(fetch_face_model()))
-    by_file = defaultdict(list)
-    for row in corpus.used:
-        by_file[row.row.sound_file].append(row)
-    for rows in by_file.values():
-        heard = [row.sound for row in rows if row.sound and corpus.needs_sound([row])]
-        seen = [row.picture for row in rows if row.picture and "video" in corpus.needs]
-        sounds = dict(decode_sounds(heard))
-        pictures = dict(track_mouths(seen, CropSettings(corpus.settings.framing), detector))
-        aligned = {
-            row.id: aligner(sounds[row.id], row.transcript)
-            for row in rows
-            if aligner and row.sound and row.is_spelt_in(corpus.lexicon)
-        }
-        yield rows, Decoded(sounds, pictures, aligned)
+        face_model = config.face_model or str(fetch_face_model())
+    crop, aligner = CropSettings(corpus.settings.framing), config.aligner
+    decode = RowDecoder(crop, face_model, corpus.lexicon, aligner.model, aligner.verify)
+
+    def needed(row: CheckedRow) -> CheckedRow:
+        sound = row.sound if corpus.needs_sound([row]) else None
+        return replace(row, sound=sound, picture=row.picture if "video" in corpus.needs else None)
+
+    for rows in by_file(corpus.used):
+        yield rows, decode(list(map(needed, rows)))
 
 
 def _check_content(corpus: Corpus) -> float | None:

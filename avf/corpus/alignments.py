@@ -1,21 +1,28 @@
 """The words of an alignment file, in seconds, and which of them are a row's."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 from avf.corpus.label_files import TICKS_PER_SECOND, read_align, read_ctm, read_htk
-from avf.corpus.textgrids import Interval, Tier, read_tiers
+from avf.corpus.textgrids import Interval
+from avf.corpus.tiers import (
+    READERS,
+    SpeakerTiers,
+    TierNames,
+    levels_of,
+    require_times,
+    speakers_tiers,
+)
 from avf.corpus.words import TOLERANCE, Word, composed, is_spoken, word_key
 from avf.errors import AvfError
 
-WORD_TIERS = ("words", "word", "ort-mau")  # the last is WebMAUS's
+USUAL_TIERS = TierNames()
 SHORTEST_TYPICAL_WORD = 0.04
 ROUNDING = 0.011  # seconds by which words may overlap: times are often given to 10 ms
-# By recording (CTM) or speaker (TextGrid): the words, or what is wrong with them.
+# By recording (CTM) or speaker (tiers): the words, or what is wrong with them.
 Alignment = Mapping[str, list[Word] | str]
 
 
@@ -26,10 +33,11 @@ def _words(
     for start, end, text, line in read():
         if not (is_spoken(text) or word_key(text) in vocabulary):
             continue
+        where = f"{path}:{line}" if line else f"{path}, at {start:g} s"
         if end < start:
-            raise AvfError(f"{path}:{line}: '{text}' ends before it starts")
+            raise AvfError(f"{where}: '{text}' ends before it starts")
         if words and start < words[-1].end - ROUNDING:
-            raise AvfError(f"{path}:{line}: '{text}' overlaps the word before it")
+            raise AvfError(f"{where}: '{text}' overlaps the word before it")
         start = max(start, words[-1].end) if words else start
         words.append(Word(text, start, max(start, end), {}))
     if words and (typical := median(w.end - w.start for w in words)) < SHORTEST_TYPICAL_WORD:
@@ -41,76 +49,31 @@ def _words(
     return words
 
 
-def _marks(path: Path, name: str, intervals: Sequence[Interval], words: list[Word]) -> list[int]:
-    """Each word's level. A mark belongs to the word under it, wherever its edges were put."""
-    allowed = "01" if name == "prominence" else "0123"
-    levels = [0] * len(words)
-    starts = [word.start for word in words]
-    for start, end, text, _ in intervals:
-        if text in ("_", "-", "#") or (not is_spoken(text) and re.search(r"\w|^$", text)):
-            continue
-        if text not in set(allowed):
-            raise AvfError(
-                f"{path}: tier '{name}' has '{text}' at {start:g} s; use 0 to {allowed[-1]}"
-            )
-        near = range(max(bisect_right(starts, start) - 1, 0), bisect_right(starts, end))
-        covered = [
-            i
-            for i in near
-            if start <= (words[i].start + words[i].end) / 2 < end
-            or words[i].start <= (start + end) / 2 < words[i].end
-        ]
-        if not covered and text != "0":
-            raise AvfError(f"{path}: tier '{name}' marks {start:g} s, where there is no word")
-        for i in covered:
-            levels[i] = max(levels[i], int(text))
-    return levels
-
-
-def _marked_words(path: Path, tiers: Mapping[str, Tier], vocabulary: Container[str]) -> list[Word]:
-    """From one speaker's tiers, by their names in lower case."""
-    word_tier = next(tiers[name] for name in WORD_TIERS if name in tiers)
-    words = _words(path, partial(sorted, word_tier.intervals), vocabulary)
-    for name, tier in tiers.items():
-        if name not in WORD_TIERS:
-            for word, level in zip(words, _marks(path, name, tier.intervals, words), strict=True):
+def _marked_words(path: Path, tiers: SpeakerTiers, vocabulary: Container[str]) -> list[Word]:
+    require_times(path, tiers.words)
+    labelled = [interval for interval in tiers.words.intervals if interval.text]
+    words = _words(path, partial(sorted, labelled), vocabulary)
+    for name, tier in tiers.marks.items():
+        for word, level in zip(words, levels_of(path, name, tier, words), strict=True):
+            if level is not None:
                 word.levels[name] = level
     return words
 
 
-def _textgrid_readers(
-    path: Path, vocabulary: Container[str]
-) -> dict[str, Callable[[], list[Word]]]:
-    tiers = read_tiers(path)
-    by_owner: dict[str, dict[str, Tier]] = {}
-    for tier in tiers:
-        owner, _, name = composed(tier.name).rpartition(" - ")
-        name = name.lower()
-        has_words = name in WORD_TIERS and not tier.has_points
-        if has_words or re.fullmatch(r"prominence([-_ ].+)?", name):
-            if name in by_owner.setdefault(owner, {}):
-                raise AvfError(f"{path}: two tiers are named '{tier.name}'")
-            by_owner[owner][name] = tier
-    shared = {name: tier for name, tier in by_owner.get("", {}).items() if name not in WORD_TIERS}
-    readers: dict[str, Callable[[], list[Word]]] = {
-        owner: partial(_marked_words, path, shared | owned, vocabulary)
-        for owner, owned in by_owner.items()
-        if owned.keys() & set(WORD_TIERS)
-    }
-    if not readers:
-        raise AvfError(f"{path}: no interval tier 'words' among {', '.join(t.name for t in tiers)}")
-    return readers
-
-
-def read_alignment(path: Path, vocabulary: Container[str] = ()) -> Alignment:
+def read_alignment(
+    path: Path, vocabulary: Container[str] = (), tiers: TierNames = USUAL_TIERS
+) -> Alignment:
     """A label in the `vocabulary` of word keys is a word, even if others use it for a pause."""
     kind = path.suffix.lower()
-    if kind != ".textgrid" and kind not in TICKS_PER_SECOND:
-        raise AvfError(f"{path}: an alignment is a .TextGrid, .align, .lab or .ctm file")
+    if kind not in READERS and kind not in TICKS_PER_SECOND:
+        raise AvfError(f"{path}: an alignment is a .TextGrid, .eaf, .align, .lab or .ctm file")
     if not path.is_file():
         raise AvfError(f"no such file: {path}")
-    if kind == ".textgrid":
-        readers = _textgrid_readers(path, vocabulary)
+    if kind in READERS:
+        readers = {
+            owner: partial(_marked_words, path, owned, vocabulary)
+            for owner, owned in speakers_tiers(path, tiers).items()
+        }
     else:
         read = read_htk if kind == ".lab" else read_align
         labels = read_ctm(path) if kind == ".ctm" else {"": partial(read, path)}
@@ -138,7 +101,8 @@ def _owner(path: str, alignment: Alignment, names: Sequence[str], channel: int |
     named = [name for name in map(composed, names) if name in recordings]
     if not named and len(recordings) > 1:
         raise AvfError(
-            f"{path}: has words for '{recordings[0]}' and others, but not for '{names[0]}'"
+            f"{path}: has words for '{recordings[0]}' and others, but not for '{names[0]}'; "
+            "a manifest's 'speaker' or 'id' says whose to take"
         )
     recording = (named or recordings)[0]
     owners = [owner for owner in alignment if recording_of(owner) == recording]

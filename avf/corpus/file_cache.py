@@ -13,6 +13,7 @@ from typing import Any
 
 from avf.corpus.alignments import Alignment, read_alignment
 from avf.corpus.sources import MediaInfo, Source, files_in, folder_digest, stamp_of
+from avf.corpus.tiers import TierNames
 from avf.errors import AvfError, ClipError
 from avf.files import file_digest, write_text
 
@@ -78,9 +79,9 @@ class FileCache:
 
         return self._read(path, "damaged", lambda: is_damaged(path))
 
-    def alignment(self, path: str, vocabulary: Sequence[str]) -> Alignment:
-        question = f"alignment {list(vocabulary)}"
-        return self._read(path, question, lambda: read_alignment(Path(path), vocabulary))
+    def alignment(self, path: str, vocabulary: Sequence[str], tiers: TierNames) -> Alignment:
+        question = f"alignment {list(vocabulary)} {tiers}"
+        return self._read(path, question, lambda: read_alignment(Path(path), vocabulary, tiers))
 
     def feature_shape(self, path: str) -> Sequence[int]:
         """The numbers of frames and dimensions."""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from avf.corpus.transcripts import without_notes
@@ -14,7 +14,7 @@ VIDEO = {
     *(".mp4", ".mov", ".m4v", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".wmv", ".mxf"),
     *(".mts", ".m2ts", ".ts", ".3gp", ".flv", ".ogv", ".dv", ".vob", ".asf"),
 }
-ALIGNMENTS = (".textgrid", ".align", ".ctm", ".lab")
+ALIGNMENTS = (".textgrid", ".eaf", ".align", ".ctm", ".lab")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # A GRID file's name spells its sentence, one character a word.
 GRID_WORDS = (
@@ -133,7 +133,15 @@ def _transcript(text: str, stem: str) -> str:
     return " ".join(words)
 
 
-def _companions(path: Path, by_stem: dict[Path, dict[str, Path]]) -> dict[str, str | Path]:
+def by_stem_and_ending(files: Iterable[Path]) -> dict[Path, dict[str, Path]]:
+    found: dict[Path, dict[str, Path]] = defaultdict(dict)
+    for path in files:
+        found[path.with_suffix("")][path.suffix.lower()] = path
+    return found
+
+
+def companions(path: Path, by_stem: dict[Path, dict[str, Path]]) -> dict[str, str | Path]:
+    """A clip's `alignment` and `transcript`, from the files of the same name."""
     beside = by_stem[path.with_suffix("")]
     found: dict[str, str | Path] = {}
     for kind in (*ALIGNMENTS, ".txt"):
@@ -149,15 +157,13 @@ def _companions(path: Path, by_stem: dict[Path, dict[str, Path]]) -> dict[str, s
 def import_files(folder: Path, pattern: str) -> tuple[Rows, list[str]]:
     shortest, longest = (_pattern_regex(pattern, field) for field in ("[^/]+?", "[^/]+"))
     files, depth = list(_files(folder)), pattern.replace("\\", "/").count("/") + 1
-    by_stem: dict[Path, dict[str, Path]] = defaultdict(dict)
-    for path in files:
-        by_stem[path.with_suffix("")][path.suffix.lower()] = path
+    by_stem = by_stem_and_ending(files)
     rows: Rows = []
     problems, skipped = [], []
     for path in files:
         name = "/".join(path.parts[-depth:])
         first, second = shortest.fullmatch(name), longest.fullmatch(name)
-        if not (first and second) or path.suffix.lower() in (*ALIGNMENTS, ".txt", ".csv"):
+        if not (first and second) or path.suffix.lower() in (*ALIGNMENTS, ".txt", ".csv", ".pfsx"):
             if path.suffix.lower() == Path(pattern).suffix.lower():
                 skipped.append(name)
         elif first.groupdict() != second.groupdict():
@@ -168,7 +174,7 @@ def import_files(folder: Path, pattern: str) -> tuple[Rows, list[str]]:
             identifier = path.relative_to(folder.absolute()).with_suffix("").as_posix()
             media = {"video" if path.suffix.lower() in VIDEO else "audio": path}
             rows.append(
-                {"id": identifier, **first.groupdict(), **media, **_companions(path, by_stem)}
+                {"id": identifier, **first.groupdict(), **media, **companions(path, by_stem)}
             )
     if problems or not rows:
         example = f", such as {files[0].relative_to(folder.absolute())}" if files else ""

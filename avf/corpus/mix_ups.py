@@ -8,6 +8,7 @@ from pathlib import Path
 from avf.corpus.manifest import Row
 from avf.corpus.repeats import ONE_ROW_ADVICE, shared_words, shifted
 from avf.corpus.rows import CheckedRow
+from avf.corpus.words import composed
 
 
 def _by_content(rows: Sequence[CheckedRow]) -> Iterator[list[tuple[float, CheckedRow]]]:
@@ -61,6 +62,13 @@ def repeated_speech(rows: Sequence[CheckedRow]) -> tuple[list[str], dict[str, st
             elif _sources(first) == _sources(second) and first_id not in left_out:
                 left_out[second_id] = shared
     return [f"{where}: {problem}" for where, problem in problems.items()], left_out
+
+
+def names_of(rows: Sequence[Row]) -> set[str]:
+    """Those by which an alignment file may name a row: its id, speaker or recording."""
+    return {
+        composed(name) for row in rows for name in (row.id, row.speaker, Path(row.sound_file).stem)
+    }
 
 
 def misfiled_alignments(rows: Sequence[Row]) -> Iterator[tuple[str, bool]]:

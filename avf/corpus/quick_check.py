@@ -13,10 +13,11 @@ from avf.corpus.checked import Corpus
 from avf.corpus.file_cache import FileCache
 from avf.corpus.grid import check_ideas, choose_grid
 from avf.corpus.manifest import read_manifest
-from avf.corpus.mix_ups import misfiled_alignments, repeated_speech
+from avf.corpus.mix_ups import misfiled_alignments, names_of, repeated_speech
 from avf.corpus.rows import check_row
 from avf.corpus.screening import require_few_faults
-from avf.corpus.words import composed, is_spoken, word_key
+from avf.corpus.tiers import TierNames
+from avf.corpus.words import is_spoken, word_key
 from avf.demo.rows import demo_rows, demo_speakers
 from avf.errors import AvfError, ClipError, suggestion
 from avf.extraction import fills
@@ -65,14 +66,15 @@ def _read_manifest(corpus: Corpus) -> None:
     rows = [row for row in manifest.rows if row.speaker in wanted]
     corpus.row_count = len(rows)
     files.read_ahead(file for row in rows for file in (row.video, row.audio) if file)
-    names = {
-        composed(name) for row in rows for name in (row.id, row.speaker, Path(row.sound_file).stem)
-    }
+    names = names_of(rows)
     vocabulary = getattr(settings, "vocabulary", None) or ()
     odd_words = [word_key(word) for word in vocabulary if not is_spoken(word)]
+    named = corpus.config.tiers
+    tiers = TierNames(named.words, named.prominence, corpus.study.reads_marks)
     for row in rows:
         try:
-            corpus.readable.append(check_row(row, files, settings.framing, names, odd_words))
+            checked = check_row(row, files, settings.framing, names, odd_words, tiers=tiers)
+            corpus.readable.append(checked)
         except ClipError as error:
             corpus.faults[row.id] = str(error)
         except AvfError as error:

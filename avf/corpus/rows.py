@@ -6,18 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from avf.corpus import LONGEST_SIDE
-from avf.corpus.alignments import recording_of, select_words
+from avf.corpus.alignments import USUAL_TIERS, recording_of, select_words
 from avf.corpus.file_cache import FileCache
 from avf.corpus.lexicon import unknown_word_advice
 from avf.corpus.listings import PictureSpan, SoundSpan
 from avf.corpus.manifest import Row
 from avf.corpus.sources import MediaInfo
+from avf.corpus.tiers import TierNames
 from avf.corpus.transcripts import Speller
-from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, composed
+from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, composed, without_accents
 from avf.errors import AvfError, ClipError
 
 MAX_SIDE = 8192
 LENGTH_MISMATCH = 0.15  # seconds between separate audio and video
+FOREIGN_SHARE, FOREIGN_WORDS = 0.3, 3  # of unknown words, in what is probably another language
 LANDMARK_NUMBERS = {"face": 10, "mouth": 4}
 
 
@@ -106,14 +108,16 @@ def _landmarks(row: Row, framing: str, side: int) -> list[float] | None:
     return [min(1, LONGEST_SIDE / side) * number for number in row.landmarks]
 
 
-def _span(row: Row, files: FileCache, heard: MediaInfo, seen: MediaInfo) -> tuple[float, float]:
+def _span(
+    row: Row, files: FileCache, heard: MediaInfo, seen: MediaInfo, longest: float
+) -> tuple[float, float]:
     if row.audio_offset is None and abs(heard.duration - seen.duration) > LENGTH_MISMATCH:
         lengths = f"the video lasts {seen.duration:.2f} s and the audio {heard.duration:.2f} s"
         raise _mismatch(row, files, f"{lengths}; give audio_offset (0 if they start together)")
     start, end = row.start or 0, row.end or seen.duration
     if start >= seen.duration or end > seen.duration + TOLERANCE:
         raise _mismatch(row, files, f"start or end lies past the recording's {seen.duration:.2f} s")
-    if not 0.02 <= end - start <= MAX_SECONDS:
+    if not 0.02 <= end - start <= longest:
         raise AvfError(
             f"the utterance lasts {end - start:g} s, and the limits are 0.02 and {MAX_SECONDS} s; "
             "use start and end to cut long recordings"
@@ -122,12 +126,17 @@ def _span(row: Row, files: FileCache, heard: MediaInfo, seen: MediaInfo) -> tupl
 
 
 def _aligned_words(
-    row: Row, files: FileCache, duration: float, known: Container[str], odd_words: Sequence[str]
+    row: Row,
+    files: FileCache,
+    duration: float,
+    known: Container[str],
+    odd_words: Sequence[str],
+    tiers: TierNames,
 ) -> list[Word]:
     """On the recording's clock."""
     if not row.alignment:
         return []
-    alignment = files.alignment(row.alignment, odd_words)
+    alignment = files.alignment(row.alignment, odd_words, tiers)
     stems = [composed(Path(file).stem) for file in (row.video, row.audio) if file]
     names = [row.id, *stems, row.speaker]
     owners = list(map(recording_of, alignment))
@@ -148,11 +157,15 @@ def check_row(
     framing: str,
     known: Container[str] = (),
     odd_words: Sequence[str] = (),
+    *,
+    tiers: TierNames = USUAL_TIERS,
+    any_length: bool = False,
 ) -> CheckedRow:
     """Raises `ClipError` for a clip to leave out, and `AvfError` for a mistake to mend.
 
     `known` holds the manifest's speakers, ids and file names, to tell another row's alignment by.
     `odd_words` are the vocabulary's words that look like pauses.
+    With `any_length`, a row with an alignment and no landmarks may be longer than an utterance.
     """
     for path in filter(None, (row.video, row.audio, row.alignment, *row.features.values())):
         files.source(path)
@@ -160,7 +173,8 @@ def check_row(
     seen = files.media(row.video) if row.video and row.audio else heard
     _require_tracks(row, heard, seen)
     landmarks = _landmarks(row, framing, max(seen.width, seen.height)) if row.video else None
-    start, end = _span(row, files, heard, seen)
+    longest = math.inf if any_length and row.alignment and not landmarks else MAX_SECONDS
+    start, end = _span(row, files, heard, seen, longest)
     checked, offset = CheckedRow(row, start, end), row.audio_offset or 0
     if heard.rate:
         file = files.source(row.sound_file)
@@ -173,7 +187,7 @@ def check_row(
         file = files.source(row.video)
         checked.picture = PictureSpan(row.id, file, start, end, landmarks, marked_at)
         checked.track_ends["video"] = seen.picture_end - start
-    for word in _aligned_words(row, files, seen.duration, known, odd_words):
+    for word in _aligned_words(row, files, seen.duration, known, odd_words, tiers):
         is_heard = (
             offset - TOLERANCE <= word.start and word.end <= offset + heard.duration + TOLERANCE
         )
@@ -185,23 +199,56 @@ def check_row(
     return checked
 
 
+def _is_foreign(words: Sequence[str], lexicon: Container[str]) -> bool:
+    unknown = [word for word in words if word not in lexicon]
+    in_other_script = not all(without_accents(word).isascii() for word in unknown)
+    is_many = len(set(unknown)) >= FOREIGN_WORDS or in_other_script
+    return is_many and len(unknown) >= FOREIGN_SHARE * len(words)
+
+
+def _unknown_words(
+    rows: Sequence[CheckedRow], lexicon: Container[str], model: str | None, in_config: bool
+) -> list[str]:
+    """One problem for each word, but only one for all of another language's."""
+    model_option, option = "--model", "--dictionary"
+    if in_config:
+        model_option, option = "'aligner: {model: FOLDER}'", "'aligner: {dictionary: FILE}'"
+    first_use: dict[str, str] = {}
+    foreign: dict[str, str] = {}
+    all_foreign = _is_foreign([word for row in rows for word in row.transcript], lexicon)
+    for row in rows:
+        is_foreign = not model and (all_foreign or _is_foreign(row.transcript, lexicon))
+        for word in sorted(word for word in row.transcript if word not in lexicon):
+            (foreign if is_foreign else first_use).setdefault(word, row.row.where)
+    problems = [f"{at}: {unknown_word_advice(word, option)}" for word, at in first_use.items()]
+    if foreign:
+        examples = ", ".join(f"'{word}'" for word in list(foreign)[:3])
+        problems.append(
+            f"{next(iter(foreign.values()))}: the English dictionary lacks {examples}"
+            f"{f' and {len(foreign) - 3} more' if len(foreign) > 3 else ''}. For another language, "
+            "give the word times in an alignment file (TextGrid or ELAN), or name a pocketsphinx "
+            f"model with {model_option}. Pronunciations go in a file named with {option}"
+        )
+    return problems
+
+
 def spell_transcripts(
     rows: Sequence[CheckedRow],
-    option: str,
     model: str | None,
     dictionary: str | None,
     vocabulary: Sequence[str] = (),
+    *,
+    in_config: bool = False,
 ) -> tuple[dict[str, list[str]], list[str]]:
     """Give the rows without word times their `transcript`. Returns the lexicon and problems.
 
-    `option` is how the user names a dictionary; `model` and `dictionary` are the aligner's.
+    `model` and `dictionary` are the aligner's, as named on the command line or `in_config`.
     """
     typed = [(each, each.row.transcript) for each in rows if each.row.transcript and not each.words]
     if not typed:
         return {}, []
     speller = Speller([text for _, text in typed], vocabulary, dictionary, english=not model)
     problems: list[str] = []
-    unknown: set[str] = set()
     for checked, text in typed:
         try:
             checked.transcript = speller.words(text)
@@ -209,7 +256,4 @@ def spell_transcripts(
                 raise AvfError("a transcript needs sound to be aligned to")
         except AvfError as error:
             problems.append(f"{checked.row.where}: {error}")
-        for word in sorted(set(checked.transcript) - speller.lexicon.keys() - unknown):
-            unknown.add(word)
-            problems.append(f"{checked.row.where}: {unknown_word_advice(word, option)}")
-    return speller.lexicon, problems
+    return speller.lexicon, problems + _unknown_words(rows, speller.lexicon, model, in_config)

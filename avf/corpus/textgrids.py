@@ -2,7 +2,7 @@
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +23,7 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class Interval(NamedTuple):
-    """Times in seconds. A point has no length. `line` is its line in the file."""
+    """Times in seconds. A point has no length. `line` is its line in the file, or 0."""
 
     start: float
     end: float
@@ -89,7 +89,7 @@ def _read_tier(tokens: _Tokens) -> Tier:
     return tier
 
 
-def read_tiers(path: Path) -> list[Tier]:
+def read_textgrid(path: Path) -> list[Tier]:
     text = _text_of(path)
     if not text.strip():
         raise AvfError(f"{path}: the TextGrid is empty")
@@ -105,12 +105,31 @@ def read_tiers(path: Path) -> list[Tier]:
     return tiers
 
 
-def textgrid_text(tiers: Mapping[str, Sequence[tuple[float, float, str]]], duration: float) -> str:
+def interval_tier(name: str, entries: Iterable[tuple[float, float, str]]) -> Tier:
+    intervals = [Interval(float(start), float(end), text, 0) for start, end, text in entries]
+    return Tier(name, has_points=False, intervals=intervals)
+
+
+def tiers_text(tiers: Sequence[Tier], duration: float) -> str:
+    """A TextGrid in the long form. Gaps become empty intervals."""
     from praatio.utilities import textgrid_io  # only commands that write a TextGrid need it
 
-    end = max([duration, *(interval[1] for tier in tiers.values() for interval in tier)])
-    common = {"class": "IntervalTier", "xmin": 0, "xmax": end}
-    listed = [common | {"name": name, "entries": list(entries)} for name, entries in tiers.items()]
+    every = [interval for tier in tiers for interval in tier.intervals]
+    start, end = min([0, *(i.start for i in every)]), max([duration, *(i.end for i in every)])
+    listed = []
+    for tier in tiers:
+        entries: list[tuple[object, ...]] = [interval[:3] for interval in tier.intervals]
+        if tier.has_points:
+            entries = [(point.start, point.text) for point in tier.intervals]
+        kind = "TextTier" if tier.has_points else "IntervalTier"
+        listed.append(
+            {"class": kind, "name": tier.name, "xmin": start, "xmax": end, "entries": entries}
+        )
     return textgrid_io.getTextgridAsStr(
-        {"xmin": 0, "xmax": end, "tiers": listed}, "long_textgrid", True
+        {"xmin": start, "xmax": end, "tiers": listed}, "long_textgrid", True
     )
+
+
+def textgrid_text(tiers: Mapping[str, Sequence[tuple[float, float, str]]], duration: float) -> str:
+    """`tiers_text` for interval tiers, by name."""
+    return tiers_text([interval_tier(name, entries) for name, entries in tiers.items()], duration)

@@ -25,6 +25,7 @@ NO_FOLD = "none"  # the final model's
 class Speaker:
     hours: float  # of recordings
     items: int
+    unlabelled: int  # rows, none of whose words is an item
     media_rules: list[str]  # those of `sound`, `track`, `mouths` and `align` that the speaker needs
     needs_detector: bool
 
@@ -121,6 +122,7 @@ def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
         speakers[speaker] = Speaker(
             hours=hours(readable[name]),
             items=len(labels) - labels.count(None),
+            unlabelled=sum(set(corpus.labels[row.id]) == {None} for row in used[name]),
             media_rules=[rule for rule, kind in rules.items() if kind in kinds],
             needs_detector=corpus.needs_detector(readable[name]),
         )

@@ -21,6 +21,11 @@ def moments_of(spans: np.ndarray) -> np.ndarray:
     return spans[:, :1] + np.diff(spans) * ALONG
 
 
+def cosines(count: int) -> np.ndarray:
+    """(count, `POINTS`): they give a word's lowest DCT coefficients."""
+    return np.cos(np.pi * np.outer(np.arange(count), ALONG)).astype(np.float32) / POINTS
+
+
 def _slope(values: np.ndarray) -> np.ndarray:
     return np.gradient(values, axis=0) if len(values) > 1 else np.zeros_like(values)
 
@@ -40,8 +45,7 @@ def describe(frames: Timed, spans: np.ndarray, *, rate: float, contour: int) -> 
     words = sample(np.hstack([regular, slope, _slope(slope)]), (moments_of(spans) - grid[0]) * rate)
     high, low = words.max(axis=1), words.min(axis=1)
     summary = np.stack([words.mean(axis=1), high, low, high - low, words.var(axis=1)], axis=1)
-    cosines = np.cos(np.pi * np.outer(np.arange(contour), ALONG)).astype(np.float32) / POINTS
-    shape = cosines @ words[..., : values.shape[1]]
+    shape = cosines(contour) @ words[..., : values.shape[1]]
     return np.concatenate([*np.split(summary, 3, axis=2), shape], axis=1)
 
 
@@ -63,7 +67,7 @@ def with_context(features: np.ndarray, word_index: np.ndarray) -> np.ndarray:
     return np.hstack([np.roll(flat, 1, axis=0) * has_previous, flat, following])
 
 
-def scale_to_range(features: np.ndarray) -> np.ndarray:
-    """Each column to [-1, 1]; a constant one to 0."""
-    low, high = features.min(axis=0), features.max(axis=0)
+def scale_to_range(features: np.ndarray, limits: np.ndarray | None = None) -> np.ndarray:
+    """Each column's own range, or its (2, columns) `limits`, to [-1, 1]; a constant one to 0."""
+    low, high = (features.min(axis=0), features.max(axis=0)) if limits is None else limits
     return (2 * features - (high + low)) / np.where(high - low > 1e-6, high - low, np.inf)

@@ -6,18 +6,19 @@ from avf.config import ProminenceSettings
 from avf.corpus.annotations import agreement, is_prominent
 from avf.corpus.checked import Corpus, by_speaker
 from avf.corpus.listings import SpeakerAgreement
+from avf.corpus.rows import CheckedRow, spell_transcripts
+from avf.errors import AvfError
 from avf.prominence.splits import least_utterances, too_few
+
+MOSTLY_PLAIN = 0.7  # of the labelled rows
+
+
+def _is_marked(checked: CheckedRow) -> bool:
+    return bool(checked.words) and all(word.levels for word in checked.words)
 
 
 def _label_by_majority(corpus: Corpus, min_kappa: float) -> None:
-    marked = []
-    for checked in corpus.used:
-        if checked.words and checked.words[0].levels:
-            marked.append(checked)
-        else:
-            tiers = "a tier 'prominence', or 'prominence-<name>' for each annotator"
-            where = checked.row.where
-            corpus.problems.append(f"{where}: the alignment must be a TextGrid with {tiers}")
+    marked = [checked for checked in corpus.used if _is_marked(checked)]
     speakers = by_speaker(marked)
     words = {name: [word for row in rows for word in row.words] for name, rows in speakers.items()}
     agreed = agreement(words)
@@ -41,9 +42,8 @@ def _lack(corpus: Corpus, ids: list[str], least: int) -> str | None:
     return too_few(units, labels, least)
 
 
-def label_words(corpus: Corpus) -> None:
-    settings = corpus.settings
-    assert isinstance(settings, ProminenceSettings)
+def _label_and_split(corpus: Corpus, settings: ProminenceSettings) -> None:
+    """Leaves only the rows with labels in use."""
     _label_by_majority(corpus, settings.min_kappa)
     corpus.assign_units()
     if settings.split == "utterances":
@@ -63,10 +63,63 @@ def label_words(corpus: Corpus) -> None:
                 corpus.complain("split", f"the training part of fold {fold} {reason}")
     if corpus.left_out and not corpus.used:
         reasons = "; ".join(sorted(set(corpus.left_out.values())))
-        corpus.complain("corpus", f"no speaker is left: {reasons}")
+        pools = settings.split == "utterances" and len(by_speaker(corpus.readable)) > 1
+        advice = "; with 'split: speakers', all speakers' labels train one model" if pools else ""
+        corpus.complain("corpus", f"no speaker is left: {reasons}{advice}")
+
+
+def _note_empty_tiers(corpus: Corpus) -> None:
+    """A script may have put an empty tier into files that nobody has labelled yet."""
+    plain = sum(not any(labels) for labels in corpus.labels.values())
+    if plain > MOSTLY_PLAIN * len(corpus.labels):
+        corpus.notes.append(
+            f"{plain:,} of {len(corpus.labels):,} labelled rows have no prominent word. An empty "
+            "tier says that none is; remove it from the rows that are not labelled yet"
+        )
+
+
+def _add_unlabelled(corpus: Corpus, rows: list[CheckedRow]) -> None:
+    """They are measured, and scored by the final model."""
+    aligner = corpus.config.aligner
+    if aligner.dictionary:
+        corpus.files.source(aligner.dictionary)  # for the provenance
+    corpus.lexicon, problems = spell_transcripts(
+        rows, aligner.model, aligner.dictionary, in_config=True
+    )
+    corpus.problems += problems
+    for checked in rows:
+        if checked.texts:
+            corpus.labels[checked.id] = [None] * len(checked.texts)
+            corpus.used.append(checked)
+        elif not checked.row.transcript:
+            corpus.left_out[checked.id] = "has neither an alignment nor a transcript"
+    corpus.used.sort(key=lambda checked: checked.id)
+    if count := sum(checked.id in corpus.labels for checked in rows):
+        corpus.notes.append(
+            f"{count:,} rows have no prominence labels; prominence/predictions.csv has their scores"
+        )
+
+
+def label_words(corpus: Corpus) -> None:
+    settings = corpus.settings
+    assert isinstance(settings, ProminenceSettings)
+    unlabelled = [checked for checked in corpus.used if not _is_marked(checked)]
+    if len(unlabelled) == len(corpus.used):
+        tier = corpus.config.tiers.prominence or "prominence"
+        raise AvfError(
+            f"{corpus.settings.corpus}: no alignment has labels, in a tier '{tier}' or in a tier "
+            f"'{tier}-<name>' for each annotator; 'tiers: {{prominence: NAME}}' names another. "
+            "Without labels, avf measure gives each word's measures and a prominence score"
+        )
+    _label_and_split(corpus, settings)
+    if corpus.used:
+        _note_empty_tiers(corpus)
+        _add_unlabelled(corpus, unlabelled)
 
 
 def count_words(corpus: Corpus) -> str:
     usable = (labels for name, labels in corpus.labels.items() if name not in corpus.faults)
     labels = [label for labels in usable for label in labels]
-    return f"{len(labels):,} words, {labels.count(1):,} of them prominent"
+    unlabelled = labels.count(None)
+    text = f"{len(labels) - unlabelled:,} words, {labels.count(1):,} of them prominent"
+    return f"{text}, and {unlabelled:,} without labels" if unlabelled else text

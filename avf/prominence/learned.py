@@ -1,124 +1,104 @@
-"""The learned methods: a linear scorer for each cue, and a fusion fitted to out-of-sample scores.
+"""The learned fusion: a logistic regression on the paper's fusion, and on streams that add to it.
 
-A word is judged by how far it departs from the same word in the training part. An unseen word is
-held against the mean of all words.
+The streams that know the word say nothing true of an unseen one. So a second regression goes
+without them, and takes over as far as a word is unfamiliar.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from avf.corpus.words import word_key
 from avf.logistic import fit_logistic, logits
-from avf.prominence import TEST
+from avf.prominence import Role
 from avf.prominence.fusion import two_classes
 
-MEAN_PRIOR = 1  # as many imagined tokens pull a word's mean towards the common one
-SPREAD_PRIOR = 10
-CLIP = 4.0  # standard deviations: tracking errors must not dominate
-RIDGE = 1.0
-STACK_RIDGE = 30.0
-OTHERS_SCALE = 0.5  # their weights are held closer to zero than the word's own
-
-
-def word_keys(words: Sequence[str]) -> np.ndarray:
-    return np.array([word_key(word) for word in words])
-
-
-def cue_table(cue: str, values: np.ndarray) -> np.ndarray:
-    """(words, features). Lengthening multiplies, so durations are taken as logarithms."""
-    flat = values.reshape(len(values), -1)
-    return np.log(flat + 0.1) if cue == "duration" else flat
-
-
-@dataclass
-class CueScorer:
-    """`means` and `spreads` have a row for each of the sorted `words`, then one for any other."""
-
-    words: np.ndarray
-    means: np.ndarray
-    spreads: np.ndarray
-    weights: np.ndarray
-
-    def __call__(self, features: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """(words,) scores for (words, features) and the words' keys."""
-        row = np.searchsorted(self.words, words).clip(max=len(self.words) - 1)
-        row = np.where(self.words[row] == words, row, -1)
-        departure = features - self.means[row]
-        return (departure / self.spreads[row]).clip(-CLIP, CLIP) @ self.weights
-
-
-def fit_scorer(features: np.ndarray, words: np.ndarray, labels: np.ndarray) -> CueScorer:
-    """A regularised linear discriminant of the words' departures."""
-    order = np.argsort(words, kind="stable")
-    features, words, labels = features[order], words[order], labels[order]
-    known, starts, row, counts = np.unique(
-        words, return_index=True, return_inverse=True, return_counts=True
-    )
-    centre, counts = features.mean(axis=0), counts[:, None].astype(np.float32)
-    residual = features - centre
-    # Each training word is left out of its own mean and spread, as a test word is.
-    sums = np.add.reduceat(residual, starts)
-    departure = residual - (sums[row] - residual) / (counts[row] - 1 + MEAN_PRIOR)
-    squares = np.square(departure)
-    common = squares.mean(axis=0) + 1e-10
-    scatter = np.add.reduceat(squares, starts) + SPREAD_PRIOR * common
-    spread = np.sqrt(np.maximum(scatter[row] - squares, common) / (counts[row] - 1 + SPREAD_PRIOR))
-    scaled = (departure / spread).clip(-CLIP, CLIP)
-    scaled -= scaled.mean(axis=0)
-    covariance = scaled.T @ scaled / len(scaled) + RIDGE * np.eye(scaled.shape[1], dtype=np.float32)
-    return CueScorer(
-        known,
-        centre + np.vstack([sums / (counts + MEAN_PRIOR), np.zeros_like(common)]),
-        np.sqrt(np.vstack([scatter / (counts + SPREAD_PRIOR), residual.var(axis=0) + 1e-10])),
-        np.linalg.solve(covariance, scaled[labels].sum(axis=0) / max(labels.sum(), 1)),
-    )
-
-
-def out_of_sample(
-    features: np.ndarray, words: np.ndarray, labels: np.ndarray, split: np.ndarray
-) -> np.ndarray:
-    """Test words by the whole training part's scorer, training words by the other inner folds'."""
-    scores = np.zeros(len(labels), np.float32)
-    for fold in np.unique(split):
-        held, train = split == fold, (split != fold) & (split != TEST)
-        if train.any():
-            scorer = fit_scorer(features[train], words[train], labels[train])
-            scores[held] = scorer(features[held], words[held])
-    return scores
+RIDGE = 2.0
+PAPERS_SCALE = 3.0  # the paper's fusion is hardly shrunk, so that few labels leave just that
+LEAST_SPREAD = 0.1  # in log odds: a stream that says nothing is not blown up
+NO_RIVAL = 0.01  # the odds below which other words make no difference
 
 
 def beside_others(scores: np.ndarray, word_index: np.ndarray) -> np.ndarray:
-    """(2 × cues, words): the scores, then the mean of the utterance's other words' (or 0)."""
+    """(3 × streams, words): the scores, then two summaries of the utterance's other words'.
+
+    These are their mean, and their soft maximum: an accent elsewhere often rules one out here.
+    """
     starts = np.flatnonzero(word_index == 0)
     utterance = np.cumsum(word_index == 0) - 1
-    others = np.maximum(np.bincount(utterance) - 1, 1)[utterance]
-    totals = np.add.reduceat(scores, starts, axis=1)[:, utterance]
-    return np.vstack([scores, (totals - scores) / others])
+
+    def of_others(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, starts, axis=1)[:, utterance] - values
+
+    mean = of_others(scores) / np.maximum(np.bincount(utterance) - 1, 1)[utterance]
+    rivals = np.log(of_others(np.exp(scores.clip(max=20), dtype=float)) + NO_RIVAL)
+    return np.vstack([scores, mean, rivals])
+
+
+def stack_inputs(scores: np.ndarray, history: np.ndarray, word_index: np.ndarray) -> np.ndarray:
+    """From (streams, words) scores and what `WordHistory` gives.
+
+    The last three rows say whether a word is its utterance's first or last, and how familiar it is.
+    """
+    odds, familiarity = history.T
+    is_first = word_index == 0
+    streams = beside_others(np.vstack([scores, odds]), word_index)
+    return np.vstack([streams, is_first, np.roll(is_first, -1), familiarity])
+
+
+@dataclass
+class Regression:
+    weights: np.ndarray
+    threshold: float  # the log odds above which lie as many training words as are prominent
 
 
 @dataclass
 class Stack:
-    weights: np.ndarray
+    """Its methods take the output of `stack_inputs`, and give a value for each word."""
 
-    def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        """(words,) log odds of prominence, from the output of `beside_others`."""
-        return logits(inputs.T, self.weights)
+    known: Regression
+    unseen: Regression
+
+    def log_odds(self, inputs: np.ndarray) -> np.ndarray:
+        known, unseen = (logits(inputs[:-1].T, each.weights) for each in (self.known, self.unseen))
+        return unseen + inputs[-1] * (known - unseen)
+
+    def thresholds(self, inputs: np.ndarray) -> np.ndarray:
+        return self.unseen.threshold + inputs[-1] * (self.known.threshold - self.unseen.threshold)
 
 
-def fit_stack(inputs: np.ndarray, labels: np.ndarray) -> Stack:
-    """`inputs` are from `beside_others`, and `labels` is (words,)."""
-    spread = inputs[: len(inputs) // 2].std(axis=1) + 1e-9
-    scale = np.concatenate([1 / spread, OTHERS_SCALE / spread])
-    return Stack(fit_logistic(inputs.T * scale, labels, ridge=STACK_RIDGE) * np.append(scale, 1))
+def _fit(
+    inputs: np.ndarray, labels: np.ndarray, roles: np.ndarray, used: Sequence[Role]
+) -> Regression:
+    """The paper's streams count as one term, their sum. Each other `used` stream is a term."""
+    terms = np.vstack([roles == "paper", np.eye(len(roles))[np.isin(roles, used)]])
+    terms /= (terms @ inputs[: len(roles)]).std(axis=1, keepdims=True).clip(min=LEAST_SPREAD)
+    own = terms.copy()
+    own[0] *= PAPERS_SCALE
+    matrix = block_diag(own, terms, terms, 2 * np.eye(2))
+    fitted = fit_logistic((matrix @ inputs).T, labels, ridge=RIDGE)
+    weights = np.append(fitted[:-1] @ matrix, fitted[-1])
+    return Regression(weights, float(np.quantile(logits(inputs.T, weights), 1 - labels.mean())))
+
+
+def fit_stack(inputs: np.ndarray, labels: np.ndarray, roles: Sequence[Role]) -> Stack:
+    """`inputs` are from `stack_inputs`, of out-of-sample scores of streams with these `roles`."""
+    with_history = np.array([*roles, "aware"])
+    return Stack(
+        known=_fit(inputs[:-1], labels, with_history, ["blind", "aware"]),
+        unseen=_fit(inputs[:-1], labels, with_history, ["blind"]),
+    )
 
 
 class LearnedFusion:
-    """A `Stack` as a fusion of (2 × cues, words, 2) scores."""
+    """A `Stack` as an entry in the table of fusions."""
+
+    def __init__(self, roles: Sequence[Role]) -> None:
+        self._roles = roles
 
     def fit(self, scores: np.ndarray, labels: np.ndarray) -> None:
-        self._stack = fit_stack(scores[..., 1], labels > 0)
+        self._stack = fit_stack(scores[..., 1], labels > 0, self._roles)
 
     def decision_function(self, scores: np.ndarray) -> np.ndarray:
-        return two_classes(self._stack(scores[..., 1]))
+        return two_classes(self._stack.log_odds(scores[..., 1]))

@@ -4,6 +4,7 @@ A split gives each word its inner fold, or `TEST`.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -77,6 +78,45 @@ def _winner(values: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
     return int(gamma), int(cost)
 
 
+def _kernel(distances: np.ndarray, gamma: float, kernel: np.ndarray) -> np.ndarray:
+    """Fills the `kernel`, which has floats or 16-bit fixed point."""
+    for start in range(0, len(kernel), BLOCK):
+        block = distances[start : start + BLOCK] * np.float32(-gamma)
+        np.exp(block.clip(-40, 0, out=block), out=block)
+        kernel[start : start + BLOCK] = block * 65_535 + 0.5 if kernel.dtype == np.uint16 else block
+    return kernel
+
+
+class Choice(NamedTuple):
+    gamma: float  # per squared distance
+    cost: float
+    inner_values: np.ndarray  # (words,), as `_inner_values` gives them
+
+
+def search(
+    distances: np.ndarray,
+    labels: np.ndarray,
+    splits: np.ndarray,
+    costs: Sequence[float],
+    gammas: Sequence[float],
+) -> list[Choice]:
+    """For each split, within its training part. `gammas` are over the mean squared distance."""
+    rising, scale = np.sort(costs), max(float(distances.mean(dtype=np.float64)), 1e-12)
+    gammas, coarse = (
+        [gamma / scale for gamma in sorted(gammas)],
+        np.empty_like(distances, np.uint16),
+    )
+    values = np.empty((len(splits), len(gammas), len(costs), len(labels)), np.float32)
+    for number, gamma in enumerate(gammas):
+        kernel = _kernel(distances, gamma, coarse)
+        values[:, number] = [_inner_values(kernel, labels, split, rising) for split in splits]
+    choices = []
+    for decisions, split in zip(values, splits, strict=True):
+        row, column = _winner(decisions[..., split != TEST], labels[split != TEST])
+        choices.append(Choice(gammas[row], float(rising[column]), decisions[row, column]))
+    return choices
+
+
 def classify(
     distances: np.ndarray,
     labels: np.ndarray,
@@ -88,42 +128,19 @@ def classify(
 ) -> np.ndarray:
     """(splits, words) posterior log odds, each from a model that did not train on that word.
 
-    γ is relative to the mean squared distance. Each split searches within its own training part,
-    unless one `search_split` is given to choose for all of them.
+    Each split has its own search, unless one `search_split` is given to choose for all of them.
     """
-    rising, scale = np.sort(costs), max(float(distances.mean(dtype=np.float64)), 1e-12)
-    gammas, storage = sorted(gammas), np.empty_like(distances)
-
-    def kernel_of(index: int, *, coarse: bool) -> np.ndarray:
-        """Overwrites the last one. The search makes do with 16 bits."""
-        halves = storage.reshape(-1).view(np.uint16)[: storage.size].reshape(storage.shape)
-        kernel = halves if coarse else storage
-        for start in range(0, len(kernel), BLOCK):
-            block = distances[start : start + BLOCK] * np.float32(-gammas[index] / scale)
-            np.exp(block.clip(-40, 0, out=block), out=block)
-            kernel[start : start + BLOCK] = block * 65_535 + 0.5 if coarse else block
-        return kernel
-
     searched = splits if search_split is None else search_split[None]
-    values = np.empty((len(searched), len(gammas), len(costs), len(labels)), np.float32)
-    for gamma in range(len(gammas)):
-        kernel = kernel_of(gamma, coarse=True)
-        values[:, gamma] = [_inner_values(kernel, labels, split, rising) for split in searched]
-    winners = [
-        _winner(decisions[..., split != TEST], labels[split != TEST])
-        for decisions, split in zip(values, searched, strict=True)
-    ]
-    winners *= len(splits) // len(searched)
-    result = np.empty(splits.shape, np.float32)
-    for gamma in sorted({gamma for gamma, _ in winners}):
-        kernel = kernel_of(gamma, coarse=False)
-        for index in (i for i, winner in enumerate(winners) if winner[0] == gamma):
-            cost, train = winners[index][1], splits[index] != TEST
-            if search_split is None:
-                inner = values[index, gamma, cost]
-            else:
-                inner = _inner_values(kernel, labels, splits[index], rising[[cost]])[0]
-            outer = decision_path(kernel, np.where(labels, 1, -1) * train, rising[[cost]])[0]
+    choices = search(distances, labels, searched, costs, gammas) * (len(splits) // len(searched))
+    result, kernel = np.empty(splits.shape, np.float32), np.empty_like(distances)
+    for gamma in sorted({choice.gamma for choice in choices}):
+        _kernel(distances, gamma, kernel)
+        for index in (i for i, choice in enumerate(choices) if choice.gamma == gamma):
+            _, cost, inner = choices[index]
+            train = splits[index] != TEST
+            if search_split is not None:
+                inner = _inner_values(kernel, labels, splits[index], np.array([cost]))[0]
+            outer = decision_path(kernel, np.where(labels, 1, -1) * train, np.array([cost]))[0]
             slope, intercept = fit_platt(inner[train], labels[train])
             result[index] = slope * np.where(train, inner, outer) + intercept
     return result

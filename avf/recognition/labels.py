@@ -86,9 +86,8 @@ def label_tokens(corpus: Corpus) -> None:
     for path in filter(None, (*lexicons, aligner.dictionary)):
         corpus.files.source(path)  # for the provenance
     if settings.vocabulary:
-        option = "'aligner: {dictionary: FILE}'"
         corpus.lexicon, problems = spell_transcripts(
-            corpus.used, option, aligner.model, aligner.dictionary, sorted(spelling)
+            corpus.used, aligner.model, aligner.dictionary, sorted(spelling), in_config=True
         )
         corpus.problems += problems
     _label_rows(corpus, has_vocabulary=bool(settings.vocabulary))

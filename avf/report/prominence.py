@@ -34,6 +34,7 @@ GROUPS = {
         "audio_fldf_full",
         "audio_fldf_extended",
         "audio_learned",
+        "audio_unsupervised",
     ),
     "Video alone": ("video_ff", "video_fldf", "video_fldf_full"),
     "Audio-visual fusion": (
@@ -132,7 +133,8 @@ def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
             f"{agreement[0].prominent_from} up as prominent; speakers with Fleiss' κ below "
             f"{settings.min_kappa:g} were left out."
         )
-    if not all(is_learned):
+    is_unsupervised = ["audio_unsupervised" in table[name].streams for name in results.methods]
+    if not all(is_unsupervised):
         costs, gammas = (
             " or ".join(
                 ", ".join(f"{value:g}" for value in each) for each in results.values_of(key)
@@ -146,8 +148,16 @@ def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
         )
     if any(is_learned):
         sentences.append(
-            "The learned methods scored each cue against the same word in the training part, "
-            "and fused the out-of-sample scores by logistic regression."
+            "The learned methods added to the product of those posteriors: an SVM on a compact "
+            "description of the sound, each cue's departure from the same word in the training "
+            "part, and how often that word was prominent there. Logistic regression fused the "
+            "out-of-sample scores."
+        )
+    if any(is_unsupervised):
+        sentences.append(
+            "The unsupervised score summed each word's length, pitch height or depth, pitch "
+            "movement, loudness and spectral emphasis relative to the words around it, and used "
+            "no labels."
         )
     if results.degradations:
         sentences.append("Training and test had the same noise, SNR and degradation.")

@@ -26,6 +26,7 @@ LOOKS = {
     "audio_fldf_full": ("#AA4499", "<"),
     "audio_fldf_extended": ("#0072B2", "o"),
     "audio_learned": ("#555555", "X"),
+    "audio_unsupervised": ("#999999", "."),
     "video_ff": ("#117733", "h"),
     "video_fldf": ("#6699CC", "p"),
     "video_fldf_full": ("#E69F00", "s"),

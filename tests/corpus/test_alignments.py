@@ -147,7 +147,7 @@ def test_a_fault_in_one_recording_or_speaker_spares_the_others(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        praat({"words": RED, "tones": [(0.4, "H*")]}),
+        praat({"words": RED, "beats": [(0.4, "H*")]}),
         praat({"words": RED, "phones": [(0, 0.3, "sil"), (0.2, 1, "r")]}),
         praat({"words": RED, "phones": [(0, 5e-05, ""), (5e-05, 1, 'a ""!"" <b> 3')]}),
         praat({"words": [(-0.6, -0.2, "before"), (0, 0.2000001, "sil"), *RED[1:]]}),

@@ -8,11 +8,10 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
 from avf.clip import Timed
-from avf.evaluation.metrics import equal_error_rate, roc
 from avf.fusion import Fuser, product
 from avf.logistic import fit_logistic, logits, sigmoid
-from avf.parts import FUSIONS, Fusion
-from avf.prominence import TEST, fusion, learned
+from avf.parts import Fusion
+from avf.prominence import TEST, fusion
 from avf.prominence.functionals import describe, durations, scale_to_range, with_context
 from avf.prominence.methods import METHODS
 from avf.prominence.solver import decision_path
@@ -117,7 +116,9 @@ def test_an_unknown_fusion_is_no_product():
 
 
 def test_the_table_has_the_papers_14_methods():
-    assert sum(each.fusion != FUSIONS["learned"] for each in METHODS.values()) == 14
+    assert (
+        sum(name.endswith(("_learned", "_unsupervised")) for name in METHODS) == len(METHODS) - 14
+    )
     assert [len(METHODS[f"av_fldf{end}"].streams) for end in ("", "_full", "_extended")] == [
         7,
         10,
@@ -144,24 +145,3 @@ def test_durations_context_and_scaling():
         [-0.5, 0],
         [1, 0],
     ]
-
-
-@pytest.mark.parametrize("share", [0.1, 0.5])
-def test_learned_scores_allow_for_the_word_with_any_number_prominent(share):
-    rng = np.random.default_rng(0)
-    word, labels = rng.integers(10, size=1200), rng.random(1200) < share
-    features = (
-        5 * rng.normal(size=(10, 4))[word] + rng.normal(size=(1200, 4)) + 1.5 * labels[:, None]
-    ).astype("f4")
-    split, keys = np.arange(1200) // 6 % 4 - 1, word.astype(str)
-    inputs = learned.beside_others(
-        learned.out_of_sample(features, keys, labels, split)[None], np.arange(1200) % 6
-    )
-    test = split == TEST
-    scores = learned.fit_stack(inputs[:, ~test], labels[~test])(inputs[:, test])
-    assert equal_error_rate(*roc(scores, labels[test])) < 0.12
-    scorer = learned.fit_scorer(features, keys, labels)
-    assert np.isfinite(scorer(features[:2], np.array(["unseen", "0"]))).all()
-    assert learned.beside_others(np.array([[1.0, 2, 6, 4]]), np.array([0, 1, 2, 0]))[
-        1
-    ].tolist() == [4, 3.5, 1.5, 0]

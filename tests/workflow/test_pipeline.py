@@ -52,7 +52,7 @@ def test_a_file_that_is_edited_and_put_back_while_it_is_read_is_noticed(tmp_path
 
 
 def test_every_library_that_a_step_imports_is_in_its_digest():
-    plumbing = {"avf", "platformdirs", "pooch", "pydantic", "snakemake", "typer", "yaml"}
+    plumbing = {"avf", "joblib", "platformdirs", "pooch", "pydantic", "snakemake", "typer", "yaml"}
     sources = (path.read_text(encoding="utf-8") for path in (ROOT / "avf").rglob("*.py"))
     imported = {
         (origin or plain).partition(".")[0]

@@ -196,7 +196,15 @@ def test_an_edited_module_reruns_what_uses_it(sentences):
     for name in ("audio/pitch.py", "recognition/hmm.py"):
         (package / name).write_text((package / name).read_text() + "# edited\n")
     jobs = sentences.run(env=environment)
-    assert steps(jobs) == {"acoustic", "classify", "fuse", "tables", *ENDING}
+    assert steps(jobs) == {
+        "acoustic",
+        "classify",
+        "fuse",
+        "tables",
+        "measure",
+        "word_table",
+        *ENDING,
+    }
     assert Counter(job.rpartition("=")[2] for job in jobs if "family=" in job) == {"audio": 2}
 
 

@@ -17,6 +17,7 @@ from avf.corpus.media import read_all_sound, read_frames
 from avf.corpus.probing import probe
 from avf.corpus.textgrids import textgrid_text
 from avf.demo.script import VOCABULARY
+from avf.evaluation.metrics import area_under, roc
 from avf.inference import Recognizer
 from avf.recognition.tokens import Tokens
 from tests.support import (
@@ -101,6 +102,28 @@ def test_changing_a_test_folds_labels_changes_none_of_its_scores(folder):
         )
 
 
+def test_rows_without_labels_are_measured_and_scored(folder):
+    rows, truth = read_rows(folder / "sentences.csv"), []
+    for row in rows[::4]:
+        words = read_alignment(folder / row["alignment"])[""]
+        truth += [np.mean(list(word.levels.values())) > 1.5 for word in words]
+        tier = [(word.start, word.end, word.text) for word in words]
+        (folder / row["alignment"]).write_text(textgrid_text({"words": tier}, 0))
+    section = {"corpus": "sentences.csv", "noises": [], "repeats": 2, "methods": "audio_learned"}
+    targets = [f"prominence/{name}" for name in ("words.csv", "predictions.csv", "scores.parquet")]
+    done = avf("run", write_config(folder, {"prominence": section}), *targets)
+    assert "12 rows have no prominence labels" in done.text
+    words, predictions = (table(folder / "results" / name, na_values="") for name in targets[:2])
+    unlabelled = {row["id"] for row in rows[::4]}
+    assert set(words.loc[words["label"].isna(), "id"]) == set(predictions["id"]) == unlabelled
+    assert not unlabelled & set(pd.read_parquet(folder / "results" / targets[2])["id"])
+    assert area_under(*roc(predictions["probability"].to_numpy(), np.array(truth))) > 0.8
+    avf("measure", folder / "sentences.csv", "-o", folder / "measured.csv")
+    measured = table(folder / "measured.csv", na_values="")
+    heard = [name for name in measured if not name.endswith("movement")]
+    pd.testing.assert_frame_equal(words[heard], measured[heard], atol=0.001)
+
+
 def test_audio_only_and_published(folder):
     for name in ("words", "sentences"):
         rows = read_rows(folder / f"{name}.csv")
@@ -123,7 +146,7 @@ def test_audio_only_and_published(folder):
         for name in ("recognition/error_rates.csv", "prominence/detection.csv")
     )
     assert set(rates["method"]) == {"audio", "robust"}
-    assert (len(detection), set(detection["words"])) == (5, {288})
+    assert (len(detection), set(detection["words"])) == (6, {288})
     assert rates["error"].iloc[0] < 30
     assert detection["eer"].max() < 40
     assert "Tuned on the test data" in (folder / "results/report.html").read_text()

@@ -8,6 +8,7 @@ rule prominence_words:
         utterances=ancient("avf-work/prominence/corpus/utterances/speaker={speaker}.json"),
         sound=media("prominence", "sound"),
         track=media("prominence", "track"),
+        alignment=media("prominence", "align"),
     output:
         words="avf-work/prominence/words/speaker={speaker}.npz",
         screening="avf-work/prominence/screening/speaker={speaker}.npz",
@@ -30,8 +31,8 @@ rule prominence_words:
 rule prominence_census:
     input:
         overview=ancient("avf-work/prominence/corpus/overview.json"),
-        words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
-        screenings=expand(rules.prominence_words.output.screening, speaker=SPEAKERS),
+        words=expand(rules.prominence_words.output.words, speaker=ALL_SPEAKERS),
+        screenings=expand(rules.prominence_words.output.screening, speaker=ALL_SPEAKERS),
     output:
         "avf-work/prominence/survey.npz",
     log:
@@ -232,8 +233,38 @@ rule prominence_learn:
         mem_mb=scaled(600, 60, of=thousand_words),
         runtime=scaled(15, 3, of=thousand_words),
     params:
-        settings=settings("prominence", streams=lambda w: FAMILIES[w.family].streams),
+        settings=settings(
+            "prominence",
+            streams=lambda w: FAMILIES[w.family].streams,
+            knows_words=lambda w: FAMILIES[w.family].role == "aware",
+        ),
         code=code("avf.prominence.steps.learn"),
+    shell:
+        JOB
+
+
+# Mix in one noise at one SNR, and score one pool's words without labels.
+rule prominence_unsupervised:
+    input:
+        words=pool_words,
+        splits=lambda w: pool_splits(w, w.speaker),
+        sounds=media("prominence", "sound"),
+        tracks=tracks("prominence", lambda w: EXTRACTORS["prosody"]),  # for a degradation of both
+        noise=noise_file("prominence"),
+    output:
+        "avf-work/prominence/unsupervised/speaker={speaker}/noise={noise}/snr={snr}{degradation}/family={family}{variant}.npz",
+    log:
+        "avf-work/prominence/unsupervised/speaker={speaker}/noise={noise}/snr={snr}{degradation}/family={family}{variant}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(2000),
+        runtime=scaled(10, 1, of=thousand_words),
+    params:
+        settings=settings(
+            "prominence", treatments=treatments("prominence"), stream=lambda w: w.family
+        ),
+        code=code("avf.prominence.steps.unsupervised", EXTRACTORS["prosody"].module),
     shell:
         JOB
 
@@ -243,7 +274,7 @@ rule prominence_fuse:
     input:
         words=expand(rules.prominence_words.output.words, speaker=SPEAKERS),
         splits=lambda w: pool_splits(w, POOLS),
-        scores=stream_scores,  # by condition, family and pool, from prominence_classify or _learn
+        scores=stream_scores,  # by condition, family and pool, from prominence_classify, _learn, ...
     output:
         "avf-work/prominence/fuse/method={method}{variant}.npz",
     log:
@@ -333,7 +364,7 @@ rule prominence_train:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(600, 60, of=thousand_words),
+        mem_mb=scaled(2500, 60, of=thousand_words),
         runtime=scaled(15, 2, of=thousand_words),
     params:
         settings=settings(
@@ -342,10 +373,12 @@ rule prominence_train:
             "dct_size",
             "audio_contour",
             "video_contour",
+            "c",
+            "gamma",
             "inner_folds",
             "seed",
             extractor=EXTRACTORS["prosody"],
-            cues={modality: LEARNED_CUES[modality] for modality in PROMINENCE.needs},
+            modalities=PROMINENCE.needs,
         ),
         code=code("avf.prominence.steps.train"),
     shell:
@@ -371,3 +404,7 @@ rule prominence_export:
 
 
 RESULTS += rules.prominence_tables.output
+
+
+# A row for each word: its measures and, without a label, its prediction.
+include: "prominence_word_tables.smk"

@@ -6,7 +6,6 @@ from avf.parts import EXTRACTORS, extraction_settings
 from avf.prominence.methods import (
     CUES,
     HEARD,
-    LEARNED_CUES,
     SINGLE_CUES,
     VISUAL,
     cue_settings,
@@ -21,7 +20,9 @@ PROMINENCE_METHODS = SINGLE_CUES | METHODS["prominence"]
 PROMINENCE_FEATURES = FEATURES["prominence"]
 FAMILIES = family_table(PROMINENCE_FEATURES)
 FAMILY_OF = {stream: name for name, family in FAMILIES.items() for stream in family.streams}
-SPEAKERS = list(PROMINENCE.speakers)
+ALL_SPEAKERS = list(PROMINENCE.speakers)
+SPEAKERS = [name for name in ALL_SPEAKERS if PROMINENCE.speakers[name].items]  # with labels
+PREDICTED_SPEAKERS = [name for name in ALL_SPEAKERS if PROMINENCE.speakers[name].unlabelled]
 TESTED_CUES = [
     entry
     for modality in PROMINENCE.needs
@@ -48,9 +49,12 @@ wildcard_constraints:
     source=any_of(PROMINENCE_CONFIG.features),
 
 
+def pool_speakers(wildcards):
+    return SPEAKERS if wildcards.speaker == EVERYONE else [wildcards.speaker]
+
+
 def pool_words(wildcards):
-    speakers = speakers_of("prominence", wildcards)
-    return expand(rules.prominence_words.output.words, speaker=speakers)
+    return expand(rules.prominence_words.output.words, speaker=pool_speakers(wildcards))
 
 
 def pool_splits(at, pools):
@@ -80,7 +84,7 @@ def cues_at(cues, at):
 
 def family_cues(wildcards):
     """Besides the durations, which follow from the words."""
-    speakers, cues = speakers_of("prominence", wildcards), FAMILIES[wildcards.family].cues
+    speakers, cues = pool_speakers(wildcards), FAMILIES[wildcards.family].cues
     files = []
     if cues & set(HEARD):
         files += expand(
@@ -117,13 +121,21 @@ def stream_scores(wildcards):
 
 def prominence_fusion_options(wildcards):
     method = PROMINENCE_METHODS[wildcards.method]
-    known = {"modalities": [FAMILIES[FAMILY_OF[stream]].modality for stream in method.streams]}
+    families = [FAMILIES[FAMILY_OF[stream]] for stream in method.streams]
+    known = {
+        "modalities": [family.modality for family in families],
+        "roles": [family.role for family in families],
+    }
     return {name: known[name] for name in method.fusion.settings}
 
 
 def thousand_words(wildcards):
     speakers = speakers_of("prominence", wildcards)
     return sum(PROMINENCE.speakers[speaker].items for speaker in speakers) / 1000
+
+
+def all_hours(wildcards):
+    return sum(speaker.hours for speaker in PROMINENCE.speakers.values())
 
 
 def million_scores(wildcards):

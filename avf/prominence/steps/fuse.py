@@ -15,7 +15,8 @@ from avf.logistic import log_odds
 from avf.parts import Fusion
 from avf.prominence import TEST
 from avf.prominence.fusion import evidence_and_prior, two_classes
-from avf.prominence.learned import beside_others
+from avf.prominence.learned import stack_inputs
+from avf.prominence.scorers import out_of_sample_history, word_keys
 from avf.prominence.steps.tested import Detection, TestedWords
 
 
@@ -37,6 +38,7 @@ def _each_split(
         if not len(members):
             continue
         words = tested.words.select(members)
+        keys = word_keys(words.word.tolist())
         stored: Mapping[str, np.ndarray] = archive.Archives(paths, np.ndarray)
         by_split = np.stack([stored[stream] for stream in streams], axis=1)
         for split, scores in zip(splits, by_split, strict=True):
@@ -44,7 +46,8 @@ def _each_split(
             labels = words.label[~test]
             prior = log_odds(labels)
             if fusion.sees_utterance:
-                inputs, prior = beside_others(scores, words.index), 0
+                history = out_of_sample_history(keys, words.label, split)
+                inputs, prior = stack_inputs(scores, history, words.index), 0
             elif fusion.sees_prior:
                 inputs, prior = evidence_and_prior(scores, prior), 0
             else:

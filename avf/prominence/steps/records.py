@@ -35,6 +35,11 @@ class SpeakerScreening:
 
 
 @dataclass
+class WordRows:
+    rows: list[list[object]]  # of a table
+
+
+@dataclass
 class Splits:
     """Each word's inner fold, or `TEST`."""
 
@@ -44,6 +49,12 @@ class Splits:
 
 def read_words(paths: Sequence[Path]) -> Items:
     return Items.joined([archive.load(path, SpeakerWords).items for path in paths])
+
+
+def usable_clips(screenings: Iterable[Path]) -> Iterator[Usable]:
+    for path in screenings:
+        screening = archive.load(path, SpeakerScreening)
+        yield from (clip for clip in screening.usable if clip.utterance.id not in screening.faults)
 
 
 def word_spans(words: Items) -> Iterator[tuple[str, np.ndarray]]:

@@ -1,4 +1,4 @@
-"""One speaker's words and labels."""
+"""One speaker's words that have labels."""
 
 from pathlib import Path
 
@@ -20,6 +20,7 @@ def run(
     utterances: Path,
     sound: list[Path],
     track: list[Path],
+    alignment: list[Path],
     least_utterances: int,
     band: float | None,
 ) -> None:
@@ -28,7 +29,7 @@ def run(
     The band is this speaker's own, so that another speaker changes nothing here.
     """
     listed = read_listing(utterances, list[Utterance])
-    usable, faults = screen(listed, Decoded.from_files(sound, track), hears=True)
+    usable, faults = screen(listed, Decoded.from_files(sound, track, alignment), hears=True)
     band = common_band(usable, band)
     faults |= odd_clips(usable, band)
     items = Items.of(clip for clip in usable if clip.utterance.id not in faults)
