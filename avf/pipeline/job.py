@@ -18,6 +18,7 @@ from avf.errors import AvfError
 from avf.parts import parts_in
 from avf.pipeline import CODE_DIGESTS
 from avf.pipeline.code import require_same_code
+from avf.progress import reporting
 from avf.records import restore
 
 
@@ -64,7 +65,8 @@ def main(log: Path) -> int:
     threading.Thread(target=_end_with_run, args=[job["started_by"]], daemon=True).start()
     details = message = ""
     try:
-        details = _run(job["step"], job["arguments"])
+        with reporting(log):
+            details = _run(job["step"], job["arguments"])
     except KeyboardInterrupt:
         return 130
     except (AvfError, OSError, MemoryError) as error:

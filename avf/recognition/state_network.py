@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from avf.frames import Frames
+from avf.progress import counting
 from avf.rates import STRIDE
 from avf.recognition.network import SMOOTHING, Network, log_softmax
 from avf.recognition.optimiser import Optimiser
@@ -123,7 +124,7 @@ def fit_state_networks(
     size = np.clip(counts.sum() / BATCHES, *BATCH_FRAMES)
     epochs = np.clip(course.frames / counts.sum(), *course.epochs)
     steps = max(round(epochs * max(counts.sum() / size, 1)), LEAST_STEPS)
-    progress = iter(np.arange(steps) / steps)
+    progress = counting(np.arange(steps) / steps, steps, "steps of a network")
     for which, share in stages:
         batches = islice(_batches(states.lengths, which, size, rng), math.ceil(share * steps))
         for batch, done in zip(batches, progress, strict=False):

@@ -8,6 +8,7 @@ from avf.corpus.aligner import Aligner
 from avf.corpus.decoded import Decoded
 from avf.corpus.listings import Transcripts, read_listing
 from avf.corpus.sources import Source
+from avf.progress import counting
 
 
 def run(
@@ -16,5 +17,6 @@ def run(
     listed, sounds = read_listing(transcripts, Transcripts), Decoded.from_files([sound]).sounds
     with model.unchanged() if model else nullcontext() as folder:
         aligner = Aligner(listed.lexicon, folder, verify=verify)
-        aligned = {name: aligner(sounds[name], words) for name, words in listed.words.items()}
+        rows = counting(listed.words.items(), len(listed.words), "clips")
+        aligned = {name: aligner(sounds[name], words) for name, words in rows}
     archive.save_each(output, aligned.items())

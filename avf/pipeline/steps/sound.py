@@ -5,7 +5,9 @@ from pathlib import Path
 from avf import archive
 from avf.corpus.listings import SoundSpan, read_listing
 from avf.corpus.sounds import decode_sounds
+from avf.progress import counting
 
 
 def run(output: Path, *, recordings: Path) -> None:
-    archive.save_each(output, decode_sounds(read_listing(recordings, list[SoundSpan])))
+    spans = read_listing(recordings, list[SoundSpan])
+    archive.save_each(output, counting(decode_sounds(spans), len(spans), "clips"))

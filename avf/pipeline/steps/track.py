@@ -5,6 +5,7 @@ from pathlib import Path
 from avf import archive
 from avf.corpus.listings import PictureSpan, read_listing
 from avf.corpus.pictures import track_mouths
+from avf.progress import counting
 from avf.video import CropSettings
 from avf.video.faces import Detector
 
@@ -15,4 +16,4 @@ def run(
     detector = Detector(str(face_model)) if face_model else None
     spans = read_listing(recordings, list[PictureSpan])
     tracks = track_mouths(spans, CropSettings(framing), detector, keeps_mouths=keeps_mouths)
-    archive.save_each(output, tracks)
+    archive.save_each(output, counting(tracks, len(spans), "clips"))

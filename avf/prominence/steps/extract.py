@@ -7,6 +7,7 @@ from avf.degradation import Treatment
 from avf.extraction import extract
 from avf.parts import Extractor
 from avf.pipeline.clips import ClipReader, Degrader, band_within, encoder_options, within_band
+from avf.progress import counting
 from avf.prominence.steps.records import SpeakerWords, read_words
 
 
@@ -28,6 +29,8 @@ def run(
     bands = (archive.load(path, SpeakerWords).band for path in words)
     band = band_within(next(filter(None, bands), None), band)  # the census finds any that differ
     read, degrade = ClipReader(sounds, tracks, stored), Degrader(treatments, noise, band)
-    clips = (within_band(degrade(read(name)), band) for name in names)
+    clips = (
+        within_band(degrade(read(name)), band) for name in counting(names, len(names), "clips")
+    )
     frames = extract(extractor, clips, **encoder_options(encoder, layer))
     archive.save_each(output, zip(names, frames, strict=True))

@@ -9,6 +9,7 @@ from avf.degradation import Treatment
 from avf.extraction import Extracted
 from avf.parts import Extractor
 from avf.pipeline.clips import ClipReader, Degrader, band_within, encoder_options, within_band
+from avf.progress import counting
 from avf.recognition.scenes import token_frames
 from avf.recognition.steps.records import MelBank, SourceFrames
 from avf.recognition.tokens import Tokens
@@ -43,5 +44,6 @@ def run(
         return clip if mel_bank else within_band(clip, band)  # the mel filters end at the band
 
     spans = table.spans(padding)
-    frames = token_frames(extractor, table.clips(utterance), spans.tolist(), margin, **options)
+    clips = counting(table.clips(utterance), len(spans), "tokens")
+    frames = token_frames(extractor, clips, spans.tolist(), margin, **options)
     archive.save(output, SourceFrames(Extracted.of(frames), spans[:, 1]))
