@@ -19,6 +19,7 @@ protocol: held_out # or published, which tunes on the test data as the papers di
 
 report:
   media: true # false leaves out faces and voices, for a report that you pass on
+  # methods: [audio, two_level, robust_audio, robust] # only these in its figures and tables
 
 recognition:
   corpus: demo # or a manifest, such as corpus.csv

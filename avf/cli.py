@@ -229,6 +229,7 @@ def measure(
 def main() -> None:
     try:
         require_posix()
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
         app()
     except (AvfError, OSError) as error:
         from avf.terminal import describe_error

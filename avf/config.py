@@ -243,6 +243,7 @@ class TierSettings(Section):
 
 class ReportSettings(Section):
     media: bool = True
+    methods: Several[str] | None = Field(default=None, min_length=1)
 
 
 class Config(Section):
@@ -264,6 +265,18 @@ class Config(Section):
             raise ValueError(
                 "nothing to run: add a section 'recognition', 'sentences' or 'prominence'"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _shows_tested_methods(self) -> Self:
+        sections = self.studies.values()
+        tested = {
+            name for section in sections for name in section.methods or section.method_table()
+        }
+        for name in self.report.methods or ():
+            if name not in tested:
+                cause = f"no study tests '{name}'; {suggestion(name, tested)}"
+                raise problem_at(("report", "methods"), cause)
         return self
 
     @property

@@ -15,11 +15,12 @@ from snakemake.utils import available_cpu_count
 
 from avf.config_file import ConfigFile
 from avf.errors import AvfError
-from avf.files import write_text
+from avf.files import read_text, write_text
 from avf.pipeline import bundled, cluster, folder
 from avf.pipeline.reruns import THIS_RUN
 from avf.pipeline.result_files import require_ours
-from avf.terminal import SnakemakeDigest
+from avf.report import FINDINGS
+from avf.run_display import Plan, RunProgress, SnakemakeDigest
 
 
 def _with_our_profile(options: list[str]) -> list[str]:
@@ -75,6 +76,15 @@ def _within(output: Path, target: str) -> str:
     return target
 
 
+def _print_results(output: Path, targets: list[str]) -> None:
+    for target in (target for target in targets if (output / target).is_file()):
+        print(output / target)
+    if not targets and (output / "report.html").exists():
+        if (output / FINDINGS).exists():
+            print(read_text(output / FINDINGS))
+        print(f"Report: {output / 'report.html'}")
+
+
 def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     parser, arguments = _parse(options)
     output = _output_folder(config, output, arguments)
@@ -86,20 +96,22 @@ def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     arguments.slurm_jobname_prefix = cluster.job_prefix(output)
     if arguments.cores is None and arguments.jobs is None:
         arguments.cores = available_cpu_count()
-    is_plain = not (arguments.dryrun or arguments.verbose or arguments.printshellcmds)
-    digest = SnakemakeDigest(local=arguments.executor in (None, "local"))
+    is_plain = not (arguments.verbose or arguments.printshellcmds)
+    progress, plan = RunProgress(output), Plan()
+    is_local = arguments.executor in (None, "local")
+    digest = SnakemakeDigest(plan if arguments.dryrun else progress, local=is_local)
     if is_plain:
         logger.addFilter(digest)
         logging.raiseExceptions = False  # a log on a full disk is not worth a traceback
-    if not args_to_api(arguments, parser):
-        return False
+    with progress.ticking():
+        if not args_to_api(arguments, parser):
+            return False
     if is_plain and digest.found_nothing_to_do:
         asked_for = "the targets" if arguments.targets else "all results"
         print(f"Nothing to be done: {asked_for} are up to date.", file=sys.stderr)
-    if arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.until:
-        return True
-    for target in (target for target in arguments.targets if (output / target).is_file()):
-        print(output / target)
-    if not arguments.targets and (output / "report.html").exists():
-        print(f"Report: {output / 'report.html'}")
+    elif is_plain and arguments.dryrun and plan.has_jobs:
+        print(plan.table())
+    only_tells = arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.summary
+    if not (only_tells or arguments.until):
+        _print_results(output, arguments.targets)
     return True

@@ -28,7 +28,6 @@ class Study:
     methods: Callable[[OwnParts, Collection[str]], dict[str, Method]]  # for a corpus's modalities
     streams: Callable[[Mapping[str, Extractor]], list[str]]  # that a user's fusion may name
     taken_names: frozenset[str]  # that no feature may have, besides those of methods
-    audio_baselines: tuple[str, ...]  # the first of these in a grid stands for audio alone
     label_items: Part  # its share of the quick check
     count_items: Part  # for `avf check`
     untrainable: Part | None  # likewise: the problems that faulty clips leave its folds with
@@ -41,11 +40,10 @@ class Study:
 RECOGNITION = Study(
     name="recognition",
     title="Word recognition",
-    metric=Metric("error_rates", "error", "tokens", "error", "Word error (%)"),
+    metric=Metric("error_rates", "error", "tokens", "error", "Classification error (%)"),
     methods=recognition_methods.method_table,
     streams=recognition_methods.stream_names,
     taken_names=frozenset(),
-    audio_baselines=("audio",),
     label_items=Part("avf.recognition.labels:label_tokens"),
     count_items=Part("avf.recognition.labels:count_tokens"),
     untrainable=Part("avf.recognition.labels:untrainable_words"),
@@ -60,7 +58,6 @@ SENTENCES = Study(
     methods=sentence_methods.method_table,
     streams=sentence_methods.stream_names,
     taken_names=frozenset(sentence_methods.FOR_WORDS_ONLY),
-    audio_baselines=("audio",),
     label_items=Part("avf.sentences.labels:label_sentences"),
     count_items=Part("avf.sentences.labels:count_sentences"),
     untrainable=Part("avf.sentences.labels:untrainable_words"),
@@ -76,7 +73,6 @@ PROMINENCE = Study(
     methods=prominence_methods.method_table,
     streams=prominence_methods.stream_names,
     taken_names=frozenset(prominence_methods.TAKEN_NAMES),
-    audio_baselines=("audio_fldf_extended", "audio_ff"),
     label_items=Part("avf.prominence.labels:label_words"),
     count_items=Part("avf.prominence.labels:count_words"),
     untrainable=None,

@@ -1,6 +1,5 @@
 """What `avf measure` and `avf prominence` share. Both go on past a bad row, and name it last."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,18 +21,6 @@ def manifest_rows(path: Path) -> tuple[list[Row], list[str]]:
     return manifest.rows, manifest.problems
 
 
-def _folded_notes(analysed: list[Analysed]) -> list[str]:
-    """One for each cause."""
-    by_cause = defaultdict(list)
-    for each in analysed:
-        for note in each.notes:
-            by_cause[note.removeprefix(each.row.row.where)].append(note)
-    return [
-        f"{first} (and so in {len(others):,} more)" if others else first
-        for first, *others in by_cause.values()
-    ]
-
-
 def analysed_rows(
     results: Iterable[Analysed | Fault], count: int, problems: list[str]
 ) -> list[Analysed]:
@@ -46,5 +33,5 @@ def analysed_rows(
             analysed.append(result)
         if count > 20:
             progress(done, count)
-    note_corpus(_folded_notes(analysed), {})
+    note_corpus([note for each in analysed for note in each.notes], {})
     return analysed

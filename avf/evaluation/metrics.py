@@ -29,17 +29,18 @@ def equal_error_rate(false_alarm: np.ndarray, hit: np.ndarray) -> float:
     return float(np.interp(1, false_alarm + hit, false_alarm))
 
 
-def weighted_eers(
+def weighted_eers_and_areas(
     scores: np.ndarray, labels: np.ndarray, unit: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """The EER under each row of unit `weights`, on a fine grid of thresholds."""
+    """(rows, 2): EER and AUC under each row of unit `weights`, on a fine grid of thresholds."""
     by_class = [np.sort(-scores[labels == label]) for label in (False, True)]
     edges = np.unique(np.concatenate([ranked[:: len(ranked) // 500 + 1] for ranked in by_class]))
     units, bins = weights.shape[1], len(edges) + 1
     cell = (unit * 2 + labels) * bins + np.searchsorted(edges, -scores)
     counts = np.bincount(cell, minlength=units * 2 * bins).reshape(units, -1)
     curves = (weights @ counts).reshape(-1, 2, bins).cumsum(axis=2)
-    return np.array([equal_error_rate(_rates(alarms), _rates(hits)) for alarms, hits in curves])
+    rates = ((_rates(alarms), _rates(hits)) for alarms, hits in curves)
+    return np.array([(equal_error_rate(*curve), area_under(*curve)) for curve in rates])
 
 
 def thinned(false_alarm: np.ndarray, hit: np.ndarray, points: int = 250) -> np.ndarray:

@@ -26,6 +26,7 @@ PAIR_KEYS = ["method", "baseline", *Condition._fields]
 BOUNDS = ["ci_low", "ci_high"]
 Outcomes = Mapping[str, Sequence[Outcome]]
 Replicates = Mapping[str, np.ndarray]
+AudioForms = Mapping[str, str]  # by fused method: the same without the picture
 
 
 def percent(fractions: Iterable[float], of: float = 1) -> list[float]:
@@ -103,21 +104,31 @@ def _paired(
     }
 
 
-def _gains(
-    replicates: Replicates, conditions: Sequence[Condition], audio: str | None
+def _video_gains(
+    replicates: Replicates, conditions: Sequence[Condition], sample: Sample, forms: AudioForms
+) -> pd.DataFrame:
+    """The relative reduction in each condition."""
+    rows = []
+    for method, form in forms.items():
+        for condition, *pair in zip(conditions, replicates[method], replicates[form], strict=False):
+            reduction = reduction_interval(*_shares(sample, *pair))
+            rows.append((method, form, *condition, *percent(reduction)))
+    return pd.DataFrame(rows, columns=[*PAIR_KEYS, "reduction", *BOUNDS])
+
+
+def _snr_gains(
+    replicates: Replicates, conditions: Sequence[Condition], forms: AudioForms
 ) -> pd.DataFrame:
     rows = []
     for noise, degradation in dict.fromkeys((each.noise, each.degradation) for each in conditions):
         rising = sorted(c for c in conditions if (c.noise, c.degradation) == (noise, degradation))
-        if not audio or len(rising) < 2:
-            continue
         snrs = np.array([condition.snr for condition in rising])
         indices = [conditions.index(condition) for condition in rising]
-        for method in replicates:
-            if method != audio and len(replicates[method]) > indices[0]:
+        for method, form in forms.items():
+            if len(rising) > 1 and len(replicates[method]) > indices[0]:
                 at_lowest = replicates[method][indices[0], 0]
-                gain = snr_gain(snrs, replicates[audio][indices, 0], at_lowest)
-                rows.append((method, audio, *rising[0], *gain))
+                gain = snr_gain(snrs, replicates[form][indices, 0], at_lowest)
+                rows.append((method, form, *rising[0], *gain))
     return pd.DataFrame(rows, columns=[*PAIR_KEYS, "gain_db", "at_least"])
 
 
@@ -126,7 +137,7 @@ def shared_tables(
     outcomes: Outcomes,
     conditions: Sequence[Condition],
     sample: Sample,
-    audio_baseline: str | None,
+    audio_forms: AudioForms,
 ) -> dict[str, pd.DataFrame]:
     replicates = {
         method: np.array([outcome.replicates for outcome in by_condition])
@@ -137,6 +148,7 @@ def shared_tables(
         metric.table: rate_table(metric, outcomes, conditions, sample),
         "speakers": _speaker_table(metric, outcomes, conditions, sample),
         "means": _means(complete, sample),
-        "snr_gain": _gains(replicates, conditions, audio_baseline),
+        "snr_gain": _snr_gains(replicates, conditions, audio_forms),
+        "video_gain": _video_gains(replicates, conditions, sample, audio_forms),
         **_paired(replicates, conditions, sample),
     }

@@ -53,7 +53,7 @@ def _read_module(path: Path) -> Module:
     for origin, names, plain in IMPORT.findall(text):
         origin = resolve_name(origin or plain, package)
         imports |= {origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))}
-    for template in (path.with_suffix(".html"), path.with_suffix(".css")):
+    for template in map(path.with_suffix, (".html", ".css", ".js")):
         if template.exists():
             text += template.read_text(encoding="utf-8")
     return Module(_digest(text), imports)

@@ -20,19 +20,25 @@ from avf.corpus.words import Word
 from avf.degradation import Treatment
 from avf.parts import DEGRADATIONS, EXTRACTORS
 from avf.pipeline.clips import Degrader
+from avf.problems import by_reason, some_of
 from avf.prominence.acoustic import prosody_around
 from avf.rates import RATE
 from avf.report import plots
 from avf.report.page import Block, data_address
+from avf.report.prose import counted
 from avf.report.results import Results, condition_name
 from avf.report.tracking import tracking_table
 
 STRIP_FRAMES = 10
 MOST_STRIPS = 120
-MOST_ROWS = 200
+MOST_IDS = 3
 MOST_NOISES = 5
 EXAMPLE_SECONDS = 5
 EXAMPLE_WORDS = 12
+MATCH = {
+    "face": "A clip's “match”, from 0 to 1, is how much the tracked nose looks as when detected.",
+    "mouth": "A clip's “match”, from 0 to 1, is how often the mouth's corners were found.",
+}
 
 
 @dataclass
@@ -45,34 +51,47 @@ class Material:
 
 
 def _exclusions(results: Results) -> Block:
-    excluded = list(results.survey.excluded.items())
-    cells = pd.DataFrame(excluded[:MOST_ROWS], columns=["Id", "Reason"])
-    return Block(
-        f"{results.study.title}: {len(excluded):,} rows left out",
-        "excluded.csv lists them all.",
-        tables=[results.table("excluded", cells, text=2)],
-        folded=len(cells) > 10,
-    )
+    excluded = results.survey.excluded
+    rows = [
+        (reason, some_of(ids, MOST_IDS), len(ids)) for reason, ids in by_reason(excluded).items()
+    ]
+    cells = pd.DataFrame(rows, columns=["Reason", "Ids", "Rows"])
+    table = results.table("excluded", "The rows that were left out, by reason.", cells, text=2)
+    title = f"{results.study.title}: {counted(len(excluded), 'row')} left out"
+    return Block(title, tables=[table], files=["excluded.csv"], folded=len(cells) > 10)
 
 
-def _strips(tracking: pd.DataFrame, decoded: Decoded) -> Iterator[tuple[str, str]]:
+def _strips(
+    tracking: pd.DataFrame, decoded: Decoded, *, tracked: bool
+) -> Iterator[tuple[str, str]]:
     each = 3 if tracking["speaker"].nunique() <= 6 else 1
     for row in tracking.groupby("speaker").head(each).head(MOST_STRIPS).itertuples():
         lips = EXTRACTORS["lips"](decoded.clip(str(row.id))).values
         chosen, buffer = np.linspace(0, len(lips) - 1, STRIP_FRAMES).round().astype(int), BytesIO()
         Image.fromarray(np.hstack(lips[chosen])).save(buffer, "png")
-        caption = f"{row.speaker}: {row.id}; match {row.match:.2f}, {row.bridged} frames bridged"
+        caption = f"{row.speaker}: {row.id}"
+        if tracked:
+            caption += f"; match {row.match:.2f}, {row.bridged} frames bridged"
         yield caption, data_address("image/png", buffer.getvalue())
 
 
-def _tracking(results: Results, tracking: pd.DataFrame, decoded: Decoded) -> Block:
-    bridged = f"{tracking['bridged'].sum():,} of {tracking['frames'].sum():,} frames"
-    text = f"{bridged} had no face and were bridged; tracking.csv has each clip."
-    block = Block(f"{results.study.title}: mouth tracking", text)
+def _tracking(results: Results, tracking: pd.DataFrame, decoded: Decoded) -> list[Block]:
+    framing, title = results.settings.framing, results.study.title
+    strips = []
     if results.config.report.media:
-        block.text += " These are each speaker's worst-tracked clips, the worst first."
-        block.strips = list(_strips(tracking, decoded))
-    return block
+        strips = list(_strips(tracking, decoded, tracked=framing != "cropped"))
+    if framing == "cropped":
+        text = "Some of each speaker's clips, as the methods see them."
+        return [Block(f"{title}: mouth images", text, strips=strips)] if strips else []
+    frames = tracking["frames"].sum()
+    text = (
+        f"The {framing} was found in {frames - tracking['bridged'].sum():,} of {frames:,} frames. "
+        "Any other frame is “bridged”: it takes the mouth's place from the frames around it."
+    )
+    if strips:
+        text += f" {MATCH[framing]} Here are each speaker's worst clips, the worst first."
+    files = [f"{results.study.name}/tracking.csv"]
+    return [Block(f"{title}: mouth tracking", text, files=files, strips=strips)]
 
 
 def _playable(clip: Clip, start: float) -> str:
@@ -130,7 +149,7 @@ def _example(results: Results, material: Material) -> Iterator[Block]:
         start, end = max(start, 0), min(end, example.utterance.duration)
         clip = material.decoded.clip(name)
         if lines := _contours(clip, start, end):
-            picture = results.picture("example", plots.contours(name, lines, words))
+            picture = results.picture("example", name, plots.contours(lines, words))
             text = "The word boundaries should fit the contours."
             block = Block(f"{results.study.title}: one utterance", text, [picture])
             if clip.sound is not None and results.config.report.media:
@@ -143,5 +162,5 @@ def _example(results: Results, material: Material) -> Iterator[Block]:
 def check_blocks(results: Results, material: Material) -> list[Block]:
     blocks = [_exclusions(results)] if results.survey.excluded else []
     if len(tracking := tracking_table(material.utterances, material.decoded)):
-        blocks.append(_tracking(results, tracking, material.decoded))
+        blocks += _tracking(results, tracking, material.decoded)
     return [*blocks, *_example(results, material)]

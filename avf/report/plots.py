@@ -19,26 +19,23 @@ WIDTH = 5.0
 Looks = Mapping[str, Look]
 
 
-def _short(text: str, most: int = 28) -> str:
+def shortened(text: str, most: int = 28) -> str:
     """The values of a sweep, in brackets, stay: they tell a method's lines apart."""
     name, bracket, values = text.partition(" [")
     if bracket:
-        return f"{_short(name, most)} [{re.sub(r'[a-z0-9_.]+[.](?=[a-z]+=)', '', values)}"
+        return f"{shortened(name, most)} [{re.sub(r'[a-z0-9_.]+[.](?=[a-z]+=)', '', values)}"
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _panel(
-    title: str, x: str, y: str, height: float = 3.7, width: float = WIDTH
-) -> tuple[Figure, Axes]:
+def _panel(x: str, y: str, height: float = 3.5, width: float = WIDTH) -> tuple[Figure, Axes]:
     figure = Figure((width, height), layout="constrained")
     axes = figure.subplots()
     axes.set(xlabel=x, ylabel=y)
-    figure.suptitle(_short(title, 60), x=0.02, ha="left", fontsize=10, weight="bold")
     return figure, axes
 
 
 def _legend(figure: Figure, handles: Sequence[Any], looks: Looks) -> None:
-    titles = [_short(look.title) for look in looks.values()]
+    titles = [shortened(look.title) for look in looks.values()]
     columns = 2 if max(map(len, titles)) <= 32 else 1
     figure.set_figheight(figure.get_figheight() + 0.09 * len(titles) * (2 - columns))
     figure.legend(handles, titles, loc="outside lower center", ncols=columns)
@@ -56,11 +53,11 @@ def _reach(rows: pd.DataFrame, value: str) -> np.ndarray:
     return np.nan_to_num([rows[value] - rows["ci_low"], rows["ci_high"] - rows[value]]).clip(0)
 
 
-def ranking(title: str, table: pd.DataFrame, value: str, label: str, looks: Looks) -> Figure:
+def ranking(table: pd.DataFrame, value: str, label: str, looks: Looks) -> Figure:
     """One row per method, in the table's order, with its interval."""
-    names = [_short(looks[name].title) for name in table["method"]]
+    names = [shortened(looks[name].title) for name in table["method"]]
     width = WIDTH + 0.06 * max(max(map(len, names)) - 32, 0)
-    figure, axes = _panel(title, label, "", 1.1 + 0.25 * len(table), width)
+    figure, axes = _panel(label, "", 0.9 + 0.25 * len(table), width)
     for y, (name, row) in enumerate(table.groupby("method", sort=False)):
         axes.errorbar(
             row[value], y, xerr=_reach(row, value), clip_on=False, **_marks(looks[str(name)])
@@ -75,7 +72,6 @@ def ranking(title: str, table: pd.DataFrame, value: str, label: str, looks: Look
 
 
 def against(
-    title: str,
     table: pd.DataFrame,
     value: str,
     labels: tuple[str, str],
@@ -84,24 +80,28 @@ def against(
     bounds: Sequence[str] = ("ci_low", "ci_high"),
 ) -> Figure:
     """`value` against the column `x`, a line for each method. An infinite x stands apart."""
-    figure, axes = _panel(title, *labels)
+    figure, axes = _panel(*labels)
     xs = sorted(set(table["x"]) - {np.inf})
     step = (xs[-1] - xs[0]) / min(len(xs) - 1, 6) if len(xs) > 1 else 5
     apart, handles = xs[-1] + step, []
-    for i, (name, look) in enumerate(looks.items()):
+    for name, look in looks.items():
         rows = table[table["method"] == name].sort_values("x")
-        nudge = 0.05 * min([step, *np.diff(xs) * 2]) * (i - (len(looks) - 1) / 2)
-        x, joined = rows["x"].replace(np.inf, apart) + nudge, np.isfinite(rows["x"])
+        x, joined = rows["x"].replace(np.inf, apart), np.isfinite(rows["x"])
         low, high = (rows[bound] for bound in bounds)
-        axes.vlines(x, low, high, color=look.colour, linewidth=1, alpha=0.45)
+        # The bars of all methods stand at one x, so their ends tell them apart.
+        axes.vlines(x, low, high, color=look.colour, linewidth=0.8, alpha=0.35)
+        axes.plot([*x, *x], [*low, *high], "_", color=look.colour, markersize=7, alpha=0.7)
         if not joined.all():
             axes.plot(x[~joined], rows[value][~joined], clip_on=False, **_marks(look))
         line = x[joined], rows[value][joined]
         handles += axes.plot(*line, linewidth=1.4, clip_on=False, **_marks(look))
     shown = [*xs[:: len(xs) // 10 + 1], *({np.inf} & ticks.keys())]
-    axes.set_xticks([min(x, apart) for x in shown], [_short(ticks[x], 16) for x in shown])
+    axes.set_xticks([min(x, apart) for x in shown], [shortened(ticks[x], 16) for x in shown])
     axes.set_xlim(xs[0] - 0.35 * step, min(max(ticks), apart) + 0.35 * step)
-    axes.set_ylim(0, max(axes.get_ylim()[1], 1))
+    drawn = table[table["method"].isin(looks)]
+    # A reduction's interval can reach far below anything of interest.
+    bottom = np.nanmin([0, 1.1 * drawn[value].min(), drawn[bounds[0]].clip(lower=-25).min()])
+    axes.set_ylim(bottom, np.nanmax([1, 1.04 * drawn[bounds[1]].max()]))
     axes.grid(axis="y")
     _legend(figure, handles, looks)
     return figure
@@ -112,21 +112,20 @@ def tick_text(value: float) -> str:
 
 
 def against_snr(
-    title: str,
     table: pd.DataFrame,
     value: str,
-    label: str,
+    labels: tuple[str, str],
     looks: Looks,
     bounds: Sequence[str] = ("ci_low", "ci_high"),
 ) -> Figure:
     """`table` has one noise and clean speech, which stands apart on the right."""
     ticks = {snr: tick_text(snr) for snr in table["snr"]} | {np.inf: "clean"}
     rows = table.assign(x=table["snr"])
-    return against(title, rows, value, ("SNR (dB)", label), looks, ticks, bounds)
+    return against(rows, value, labels, looks, ticks, bounds)
 
 
-def against_tau(title: str, table: pd.DataFrame, look: Look) -> Figure:
-    figure, axes = _panel(title, "τ (frames on either side)", "Error on clean speech (%)")
+def against_tau(table: pd.DataFrame, look: Look) -> Figure:
+    figure, axes = _panel("τ (frames on either side)", "Error on clean speech (%)")
     axes.errorbar(
         table["tau"], table["error"], _reach(table, "error"), clip_on=False, **_marks(look)
     )
@@ -136,9 +135,9 @@ def against_tau(title: str, table: pd.DataFrame, look: Look) -> Figure:
     return figure
 
 
-def curves(title: str, table: pd.DataFrame, looks: Looks, *, det: bool) -> Figure:
+def curves(table: pd.DataFrame, looks: Looks, *, det: bool) -> Figure:
     """ROC curves or, on normal deviate scales, DET curves."""
-    figure, axes = _panel(title, "False alarms (%)", "Misses (%)" if det else "Hits (%)", 4.4)
+    figure, axes = _panel("False alarms (%)", "Misses (%)" if det else "Hits (%)", 4.4)
     deviate = np.vectorize(lambda rate: NormalDist().inv_cdf(min(max(rate / 100, 1e-5), 1 - 1e-5)))
     handles = []
     for name, look in looks.items():
@@ -161,18 +160,18 @@ def curves(title: str, table: pd.DataFrame, looks: Looks, *, det: bool) -> Figur
     return figure
 
 
-def heat_map(title: str, table: pd.DataFrame, scale: str, *, x: str = "", y: str = "") -> Figure:
+def heat_map(table: pd.DataFrame, scale: str, *, x: str = "", y: str = "") -> Figure:
     rows, columns = table.shape
-    longest = max(len(_short(str(name))) for name in table.columns)
-    height = 1.3 + 0.065 * longest + max(min(rows, 120) * (0.15 if rows > 20 else 0.22), 0.8)
-    figure, axes = _panel(title, x, y, height, max(WIDTH, 1.5 + 0.14 * min(columns, 120)))
+    longest = max(len(shortened(str(name))) for name in table.columns)
+    height = 1.1 + 0.065 * longest + max(min(rows, 120) * (0.15 if rows > 20 else 0.22), 0.8)
+    figure, axes = _panel(x, y, height, max(WIDTH, 1.5 + 0.14 * min(columns, 120)))
     top = max(np.nan_to_num(table.to_numpy(float)).max(), 1)
     image = axes.imshow(
         table.to_numpy(float), cmap="Blues", vmin=0, vmax=top, aspect="auto", interpolation="none"
     )
     for axis, names in ((axes.xaxis, table.columns), (axes.yaxis, table.index)):
         shown = range(0, len(names), len(names) // 121 + 1)
-        axis.set_ticks(shown, [_short(str(names[i])) for i in shown], fontsize=8)
+        axis.set_ticks(shown, [shortened(str(names[i])) for i in shown], fontsize=8)
     axes.tick_params(length=0)
     axes.tick_params("x", labelrotation=90 if longest * columns > 40 else 0)
     axes.spines[:].set_visible(False)
@@ -187,22 +186,21 @@ def heat_map(title: str, table: pd.DataFrame, scale: str, *, x: str = "", y: str
     return figure
 
 
-def agreement(title: str, table: pd.DataFrame, least: float) -> Figure:
-    figure, axes = _panel(title, "Fleiss' κ", "", 1.3 + 0.2 * len(table))
+def agreement(table: pd.DataFrame, least: float) -> Figure:
+    figure, axes = _panel("Fleiss' κ", "", 1.3 + 0.2 * len(table))
     colours = ["#0072B2" if kept else "#BBBBBB" for kept in table["kept"]]
     bars = axes.barh(range(len(table)), table["kappa"].fillna(0), color=colours)
     texts = ["undefined" if np.isnan(k) else f"{k:.2f}" for k in table["kappa"]]
     endings = ["" if kept else ", left out" for kept in table["kept"]]
     axes.bar_label(bars, [text + end for text, end in zip(texts, endings, strict=True)], padding=3)
     axes.axvline(least, color="#555555", linestyle=":", zorder=0)
-    axes.set_yticks(range(len(table)), [_short(name) for name in table["speaker"]])
+    axes.set_yticks(range(len(table)), [shortened(name) for name in table["speaker"]])
     axes.set(xlim=(min(0, table["kappa"].fillna(0).min() * 4), 1.15), ylim=(len(table) - 0.4, -0.6))
     return figure
 
 
-def contours(title: str, lines: Mapping[str, Timed], words: Sequence[Word]) -> Figure:
+def contours(lines: Mapping[str, Timed], words: Sequence[Word]) -> Figure:
     figure = Figure((WIDTH, 1.1 + 0.95 * len(lines)), layout="constrained")
-    figure.suptitle(_short(title, 60), x=0.02, ha="left", fontsize=10, weight="bold")
     panels = figure.subplots(len(lines), sharex=True, squeeze=False)[:, 0]
     for axes, (label, line) in zip(panels, lines.items(), strict=True):
         axes.plot(*line, color="#0072B2", linewidth=1.2)
@@ -212,7 +210,7 @@ def contours(title: str, lines: Mapping[str, Timed], words: Sequence[Word]) -> F
     top = panels[0].secondary_xaxis("top")
     top.set_xticks(
         [(w.start + w.end) / 2 for w in words],
-        [_short(w.text, 12) for w in words],
+        [shortened(w.text, 12) for w in words],
         rotation=50 if len(words) > 1 else 0,
     )
     panels[-1].set_xlabel("Time (s)")

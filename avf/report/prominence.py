@@ -7,26 +7,28 @@ from avf.config import DEMO, ProminenceSettings
 from avf.parts import FUSIONS
 from avf.prominence.methods import CUE_TITLES
 from avf.report import plots
-from avf.report.blocks import (
-    comparison_blocks,
-    condition_table,
-    method_groups,
-    snr_blocks,
-    speaker_picture,
-)
-from avf.report.page import Block, number
-from avf.report.prose import counted
-from avf.report.results import Results, StudyText, condition_name, span
+from avf.report.blocks import condition_table, overview, snr_blocks, speaker_blocks
+from avf.report.comparisons import comparison_blocks
+from avf.report.page import Block
+from avf.report.prose import counted, listed
+from avf.report.results import Results, StudyText, condition_name, estimate
+from avf.report.table import Estimate
 from avf.report.variations import degradation_blocks, sweep_blocks
 
+ABBREVIATIONS = {
+    "AV": "AV is audio-visual",
+    "FF": "FF is feature fusion (one classifier for all features)",
+    "DF": "DF is decision fusion (one for each modality)",
+    "FLDF": "FLDF is feature-level decision fusion (one classifier for each feature)",
+}
 GROUPS = {
     "Overview": (
+        "av_learned",
+        "av_fldf_extended",
         "audio_fldf_extended",
         "video_fldf_full",
-        "av_ff",
         "av_df",
-        "av_fldf_extended",
-        "av_learned",
+        "av_ff",
     ),
     "Audio alone": (
         "audio_ff",
@@ -48,44 +50,48 @@ GROUPS = {
 }
 
 
+def _terms(results: Results) -> str:
+    words = {word for look in results.looks.values() for word in look.title.split()}
+    meanings = [text for word, text in ABBREVIATIONS.items() if word in words]
+    eer = "At the equal error rate (EER), misses and false alarms are equally likely."
+    return f"{eer} {listed(meanings)}." if meanings else eer
+
+
 def _detection_table(results: Results) -> Block:
-    rates = results.rates.set_index("method")
-    clean = rates[np.isinf(rates["snr"])]
-    figures = pd.DataFrame({"Clean AUC": clean["auc"], "Clean EER (%)": clean["eer"]})
+    """The paper's table 1."""
+    summary, columns, best = results.tables["summary"], {}, {}
+    for speech, rows in summary.groupby("speech", sort=False):
+        auc, eer = (f"{str(speech).capitalize()} {name}" for name in ("AUC", "EER (%)"))
+        areas = [Estimate(row.auc, row.auc_low, row.auc_high, 3) for row in rows.itertuples()]
+        rates = [estimate(row, "eer") for row in rows.itertuples()]
+        columns[auc], columns[eer] = (pd.Series(each, rows["method"]) for each in (areas, rates))
+        best[auc] = rows["method"][rows["auc"] == rows["auc"].max()]
+        best[eer] = rows["method"][rows["eer"] == rows["eer"].min()]
+    names = list(results.looks)
+    cells = pd.DataFrame(columns).loc[names].rename(index=results.title).reset_index(names="Method")
+    caption = "The area under the ROC curve (AUC) and the EER of each method, with 95% intervals."
     if results.noises:
-        noisy = rates[np.isfinite(rates["snr"])].groupby("method")[["auc", "eer"]].mean()
-        figures["Noisy AUC"], figures["Noisy EER (%)"] = noisy["auc"], noisy["eer"]
-    best, cells = figures == figures.min(), figures.copy()
-    for column in figures.filter(like="AUC"):
-        best[column] = figures[column] == figures[column].max()
-        cells[column] = figures[column].map(lambda auc: number(auc, 3), na_action="ignore")
-    cells.insert(0, "Method", cells.index.map(results.title))
-    cells.insert(3, "95% interval", [span(row) for row in clean.itertuples()])
-    text = (
-        "FF is feature fusion, DF decision fusion, FLDF feature-level decision fusion, and AV "
-        "audio-visual."
-    )
-    if results.noises:
-        text += " The noisy columns are means that leave out clean speech."
+        caption += " The noisy columns are means that leave out clean speech."
     if results.degradations:
-        text += " No column has a degradation."
-    return Block("Detection", text, tables=[results.table("detection", cells, best)])
+        caption += " No column has a degradation."
+    table = results.table("detection", caption, cells)
+    if len(names) > 1:
+        table.best = {(names.index(name), column) for column in best for name in best[column]}
+        table.caption += " Each column's best is in bold."
+    return Block("Detection", tables=[table], files=results.files("summary", "detection"))
 
 
 def _curves(results: Results) -> Block:
     table, pictures = results.undegraded("roc"), []
-    overview = next(iter(method_groups(results, GROUPS, results.complete).values()))
-    looks = {name: results.looks[name] for name in overview}
+    looks = {name: results.looks[name] for name in overview(results, GROUPS)}
     for noise, snr in dict.fromkeys([("clean", np.inf), results.hardest()]):
         rows = table[(table["noise"] == noise) & (table["snr"] == snr)].dropna()
         for kind in ("ROC", "DET") if len(rows) else ():
             title = f"{kind}: {condition_name(results.noise_title(noise), snr)}"
-            pictures.append(
-                results.picture(title, plots.curves(title, rows, looks, det=kind == "DET"))
-            )
-    return Block(
-        "ROC and DET curves", "A curve crosses the dotted line at its equal error rate.", pictures
-    )
+            figure = plots.curves(rows, looks, det=kind == "DET")
+            pictures.append(results.picture(title, title, figure))
+    text = "A curve crosses the dotted line at its equal error rate."
+    return Block("ROC and DET curves", text, pictures, files=results.files("roc"))
 
 
 def _cue_title(name: str) -> str:
@@ -98,19 +104,21 @@ def _features(results: Results) -> list[Block]:
         return []
     wide = table.groupby(["feature", "snr"])["eer"].mean().unstack().loc[table["feature"].unique()]
     wide = wide.rename(
-        index=_cue_title, columns=lambda snr: "clean" if np.isinf(snr) else f"{snr:g}"
+        index=_cue_title, columns=lambda snr: "clean" if np.isinf(snr) else plots.tick_text(snr)
     )
-    figure = plots.heat_map("One SVM for each feature", wide, results.label, x="SNR (dB)")
-    return [Block("Single features", "Chance is 50%.", [results.picture("features", figure)])]
+    figure = plots.heat_map(wide, results.label, x="SNR (dB)" if results.noises else "")
+    picture = results.picture("features", "One SVM for each feature", figure)
+    return [Block("Single features", "Chance is 50%.", [picture], files=results.files("features"))]
 
 
-def _speakers(results: Results, settings: ProminenceSettings) -> Block:
-    block = Block("Each speaker", "", [speaker_picture(results)])
-    if len(kappa := results.tables["kappa"]):
-        annotators = "simulated annotators" if settings.corpus == DEMO else "annotators"
-        figure = plots.agreement(f"Agreement between {annotators}", kappa, settings.min_kappa)
-        block.pictures.append(results.picture("kappa", figure))
-    return block
+def _agreement(results: Results, settings: ProminenceSettings) -> list[Block]:
+    if not len(kappa := results.tables["kappa"]):
+        return []
+    annotators = "simulated annotators" if settings.corpus == DEMO else "annotators"
+    figure = plots.agreement(kappa, settings.min_kappa)
+    picture = results.picture("kappa", f"Agreement between {annotators}", figure)
+    text = "Speakers to the left of the dotted line are left out."
+    return [Block("The labels", text, [picture], files=results.files("kappa"))]
 
 
 def _random_splits(results: Results, settings: ProminenceSettings) -> str | None:
@@ -151,7 +159,7 @@ def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
             "The learned methods added to the product of those posteriors: an SVM on a compact "
             "description of the sound, each cue's departure from the same word in the training "
             "part, and how often that word was prominent there. Logistic regression fused the "
-            "out-of-sample scores."
+            "out-of-sample scores with those of the utterance's other words."
         )
     if any(is_unsupervised):
         sentences.append(
@@ -163,6 +171,8 @@ def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
         sentences.append("Training and test had the same noise, SNR and degradation.")
     elif results.noises:
         sentences.append("Training and test had the same noise and SNR.")
+    if results.noises:
+        sentences.append("The word boundaries were those of the clean speech.")
     return sentences
 
 
@@ -173,16 +183,14 @@ def chapter(results: Results) -> StudyText:
         *snr_blocks(results, GROUPS),
         _detection_table(results),
         *degradation_blocks(results, GROUPS),
-        *(
-            [condition_table(results, "EER in every condition", "eers")]
-            if results.degradations
-            else []
-        ),
+        *([condition_table(results, "EER by SNR", "eers")] if results.conditions > 1 else []),
         *sweep_blocks(results),
         *comparison_blocks(results),
         _curves(results),
         *_features(results),
-        _speakers(results, settings),
+        *speaker_blocks(results, GROUPS),
+        *_agreement(results, settings),
     ]
     items = counted(results.rates["words"].iloc[0], "word")
-    return StudyText(blocks, items, _random_splits(results, settings), _methods(results, settings))
+    splits = _random_splits(results, settings)
+    return StudyText(blocks, items, splits, _methods(results, settings), _terms(results))

@@ -4,10 +4,11 @@ from avf.config import RecognitionSettings
 from avf.parts import FUSIONS, MODALITIES
 from avf.recognition.methods import StreamRecipe, stream_table
 from avf.report import plots
-from avf.report.blocks import comparison_blocks, condition_table, snr_blocks, speaker_picture
-from avf.report.page import Block, number
+from avf.report.blocks import condition_table, confused_pairs, snr_blocks, speaker_blocks
+from avf.report.comparisons import comparison_blocks
+from avf.report.page import Block
 from avf.report.prose import counted
-from avf.report.results import Results, StudyText, span
+from avf.report.results import Results, StudyText
 from avf.report.style import LINES_PER_FIGURE, LOOKS, Look
 from avf.report.variations import degradation_blocks, sweep_blocks
 from avf.sweeps import plainest
@@ -22,11 +23,10 @@ GROUPS = {
 
 def _tuning(results: Results) -> list[Block]:
     pictures, texts = [], []
-    if len(taus := results.tables["tau"]):
+    if len(taus := results.tables["tau"]) and "cca_window" in used_streams(results):
         look = Look("", *LOOKS["cca_window"])
-        pictures.append(
-            results.picture("tau", plots.against_tau("Windowed CCA against τ", taus, look))
-        )
+        figure = plots.against_tau(taus, look)
+        pictures.append(results.picture("tau", "Windowed CCA against τ", figure))
         chosen = [
             f"τ = {r.tau} in {r.folds_chosen} of them" for r in taus.itertuples() if r.folds_chosen
         ]
@@ -43,51 +43,52 @@ def _tuning(results: Results) -> list[Block]:
         bounds = ["quartile_low", "quartile_high"]
         means = weights.groupby(["method", "snr"], as_index=False)[["gamma", *bounds]].mean()
         looks = {name: results.looks[name] for name in means["method"].unique()[:LINES_PER_FIGURE]}
-        figure = plots.against_snr(
-            "The weight of the audio stream", means, "gamma", "Mean γ", looks, bounds
-        )
-        pictures.append(results.picture("gamma", figure))
-        texts.append(
-            "γ should rise with the SNR. It is averaged over noises; bars span the tokens' "
-            "quartiles."
-        )
+        figure = plots.against_snr(means, "gamma", ("SNR (dB)", "Mean γ"), looks, bounds)
+        pictures.append(results.picture("gamma", "The weight of the audio stream", figure))
+        texts.append("γ should rise with the SNR. Bars span the tokens' quartiles.")
+        if len(results.noises) > 1:
+            texts.append("Both are averaged over the noises.")
     return [Block("What the fusion chose", " ".join(texts), pictures)] if pictures else []
 
 
 def _confusions(results: Results) -> Block:
-    table, words, pictures = results.tables["confusions"], results.overview.vocabulary, []
+    table = results.tables["confusions"].astype({"label": str, "predicted": str})
+    words, pictures = results.overview.vocabulary, []
     shown = [results.best, *results.names_of(["two_level", "audio", "video"])]
     for method in list(dict.fromkeys(shown))[: 4 if len(words) <= 100 else 1]:
-        counts = table[table["method"] == method].astype({"label": str, "predicted": str})
+        counts = table[table["method"] == method]
         wide = counts.pivot(index="label", columns="predicted", values="count")
         wide = wide.reindex(index=words, columns=words).fillna(0)
         shares = 100 * wide.div(wide.sum(axis=1), axis=0)
-        figure = plots.heat_map(
-            results.title(method), shares, "% of the word's tokens", x="Recognised", y="Spoken"
-        )
-        pictures.append(results.picture(f"confusions {method}", figure))
-    text = f"Over all conditions; confusions.csv has every method. The words: {', '.join(words)}."
-    return Block("Confusions", text, pictures)
+        figure = plots.heat_map(shares, "% of the word's tokens", x="Recognised", y="Spoken")
+        pictures.append(results.picture(f"confusions {method}", results.title(method), figure))
+    text = f"The words: {', '.join(words)}."
+    if results.conditions > 1:
+        text = f"Over all conditions. {text}"
+    pairs = confused_pairs(results, table[table["method"] == results.best])
+    return Block("Confusions", text, pictures, pairs, results.files("confusions"))
 
 
-def what_video_adds(results: Results) -> list[str]:
-    """The paper's audio baseline has heard no noise, so only this pair shows it."""
-    if not {"robust", "robust_audio"} <= results.methods or not results.sees:
-        return []
-    both, audio = results.names_of(["robust", "robust_audio"])
-    means, row = results.tables["means"].set_index("method")["mean"], results.reduction(both, audio)
-    sentence = (
-        f"What video adds: {results.title(both)} has {number(means[both])}%, against "
-        f"{number(means[audio])}% when it is trained in the same way on sound alone"
-    )
-    if row.reduction > 0:
-        sentence += f" ({number(row.reduction, 0)}% less; 95% interval {span(row, 0)}%)"
-    return [f"{sentence}."]
+def training_terms(results: Results) -> str:
+    """The two families do not compete on equal terms."""
+    kinds = {recipe.kind for recipe in used_streams(results).values()}
+    if "hmm" not in kinds or "robust" not in kinds:
+        return ""
+    return " The robust methods train with added noise and babble, and the others on clean speech."
+
+
+def robust_training(results: Results) -> str:
+    """The end of a sentence on the robust methods."""
+    varied = ["shifted, turned and scaled pictures"] if results.sees else []
+    if results.overview.hears:
+        varied.insert(0, "added noise of random spectrum and babble made of training speech")
+    never = ", and never with the test noises" if results.noises and results.overview.hears else ""
+    return f"were trained with {', and with '.join(varied)}{never}."
 
 
 def used_streams(results: Results) -> dict[str, StreamRecipe]:
     table = results.settings.method_table()
-    recipes = stream_table(results.settings.own_parts({}).features, MODALITIES)
+    recipes = stream_table(results.features, MODALITIES)
     return {name: recipes[name] for method in results.methods for name in table[method].streams}
 
 
@@ -117,9 +118,20 @@ def feature_sentences(results: Results) -> list[str]:
     return sentences
 
 
+def _cutting(results: Results, settings: RecognitionSettings) -> str:
+    source = "the clean speech's word boundaries"
+    if not settings.vocabulary and not results.overview.hears:
+        source = "its recording's ends"
+    return (
+        f"Each word was cut out at {source} and classified alone, so the error is not a word error "
+        "rate (WER)."
+    )
+
+
 def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
     table, streams = settings.method_table(), used_streams(results)
-    kinds, sentences = {recipe.kind for recipe in streams.values()}, feature_sentences(results)
+    kinds, sentences = {recipe.kind for recipe in streams.values()}, [_cutting(results, settings)]
+    sentences += feature_sentences(results)
     if "cca_window" in streams and "tau" not in settings.sweep:
         taus = ", ".join(map(str, settings.tau))
         taus = f"chosen from {taus}" if len(settings.tau) > 1 else f"= {taus}"
@@ -131,14 +143,13 @@ def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
         )
     if "robust" in kinds:
         sentences.append(
-            "The robust method fused GMMs and convolutional networks by their reliabilities; it "
-            "was trained with made-up variation of the training tokens and never heard the test "
-            "noises."
+            "The robust methods fused Gaussian mixtures and convolutional networks by their "
+            f"reliabilities. They {robust_training(results)}"
         )
     if "robust" in streams and results.sees and results.overview.hears:
         sentences.append(
-            "It found the picture's lag from the second on either side of a token, and learned "
-            "from made-up faults when to distrust the picture."
+            "Robust found the picture's lag from the second on either side of a token, and learned "
+            "from simulated faults when to distrust the picture."
         )
     return sentences
 
@@ -153,9 +164,10 @@ def chapter(results: Results) -> StudyText:
         *comparison_blocks(results),
         *_tuning(results),
         _confusions(results),
-        Block("Errors per speaker", "", [speaker_picture(results)]),
+        *speaker_blocks(results, GROUPS),
     ]
     tokens = counted(results.rates["tokens"].iloc[0], "token")
     items = f"{tokens} of {len(results.overview.vocabulary)} words"
     methods = _methods(results, results.settings)
-    return StudyText(blocks, items, None, methods, what_video_adds(results))
+    terms = _cutting(results, results.settings) + training_terms(results)
+    return StudyText(blocks, items, None, methods, terms)

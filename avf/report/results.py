@@ -1,7 +1,7 @@
 """One study's results as the report sees them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +10,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from avf.conditions import UNDEGRADED
+from avf.audio_forms import audio_forms
+from avf.conditions import UNDEGRADED, Condition
 from avf.config import DEMO, Config, StudySettings
 from avf.corpus.listings import Overview
 from avf.corpus.survey import Survey
+from avf.parts import Extractor
 from avf.report import plots
-from avf.report.page import Block, Picture, Table, number
+from avf.report.page import Block, Picture
 from avf.report.style import Look, looks_of
+from avf.report.table import Estimate, Table
 from avf.studies import Study
 from avf.sweeps import Entry, first_of
 
@@ -25,11 +28,9 @@ def condition_name(noise: str, snr: float) -> str:
     return "clean speech" if np.isinf(snr) else f"{noise} at {snr:g} dB".replace(" at -", " at −")
 
 
-def span(row: Any, digits: int = 1) -> str:
-    known = np.isfinite([row.ci_low, row.ci_high]).all()
-    return (
-        f"{number(row.ci_low, digits)} to {number(row.ci_high, digits)}" if known else "undefined"
-    )
+def estimate(row: Any, column: str, digits: int = 1) -> Estimate:
+    """From a row of a result table."""
+    return Estimate(getattr(row, column), row.ci_low, row.ci_high, digits)
 
 
 @dataclass
@@ -40,7 +41,7 @@ class StudyText:
     items: str  # such as "600 tokens of 10 words"
     splits: str | None  # a sentence, where they are no folds
     methods: list[str]  # sentences
-    findings: list[str] = field(default_factory=list)  # besides those that every study has
+    terms: str  # what a reader must know before the findings
 
 
 @dataclass
@@ -52,6 +53,19 @@ class Results:
     overview: Overview
     survey: Survey
     sees: bool  # whether any method uses the picture
+    hidden: int = 0  # how many methods were tested and are not shown
+
+    def showing(self, methods: Collection[str]) -> "Results":
+        """With these methods alone, if the study has any. One of them must have a mean."""
+        entries = [entry for entry in self.entries if entry.method in methods]
+        if not entries:
+            return self
+        if not any(entry.name in self.complete for entry in entries):
+            entries += [entry for entry in self.entries if entry.name == self.best]
+        names, tables = [entry.name for entry in entries], {}
+        for name, table in self.tables.items():
+            tables[name] = table[table.filter(["method", "baseline"]).isin(names).all(axis=1)]
+        return replace(self, entries=entries, tables=tables, hidden=len(self.entries) - len(names))
 
     @property
     def settings(self) -> StudySettings:
@@ -94,6 +108,19 @@ class Results:
     @property
     def measure(self) -> str:
         return self.study.metric.name
+
+    @property
+    def overall(self) -> str:
+        """What `mean` is called."""
+        return f"mean {self.measure}" if self.conditions > 1 else self.measure
+
+    @property
+    def features(self) -> Mapping[str, Extractor]:
+        return self.settings.own_parts({}).features
+
+    @cached_property
+    def audio_forms(self) -> dict[str, str]:
+        return audio_forms(self.entries, self.settings.method_table(), self.features)
 
     @property
     def heading(self) -> str:
@@ -160,6 +187,30 @@ class Results:
         built_in = {noise.name for noise in self.settings.noises if not noise.file}
         return [name for name in self.noises if name in built_in - {"white", "pink"}]
 
+    @property
+    def marks(self) -> list[str]:
+        """What nobody may overlook who quotes a figure."""
+        marks = ["Synthetic data"] if self.synthetic else []
+        if self.stand_ins:
+            marks.append(f"Synthetic noise: {', '.join(self.stand_ins)}")
+        if self.protocol == "published":
+            marks.append("Tuned on the test data")
+        return marks
+
+    def snr_axis(self, noise: str) -> str:
+        return f"SNR (dB), noise: {plots.shortened(self.noise_title(noise), 40)}"
+
+    def condition_titles(self, rows: pd.DataFrame) -> list[str]:
+        titles = []
+        for noise, snr, degradation in rows[list(Condition._fields)].to_numpy():
+            title = condition_name(self.noise_title(noise), snr)
+            titles.append(title if degradation == UNDEGRADED else f"{title}, {degradation}")
+        return titles
+
+    def files(self, *names: str) -> list[str]:
+        """The paths of those of the study's tables that have rows."""
+        return [f"{self.study.name}/{name}.csv" for name in names if len(self.tables[name])]
+
     def noise_title(self, noise: str) -> str:
         return f"{noise} (synthetic)" if noise in self.stand_ins else noise
 
@@ -171,27 +222,35 @@ class Results:
         means = rates.groupby(["noise", "snr"], sort=False)[self.value].mean()
         return (means.iloc[1:] if len(means) > 1 else means).fillna(0).idxmax()
 
-    def picture(self, name: str, figure: Figure) -> Picture:
+    def picture(self, name: str, title: str, figure: Figure) -> Picture:
         if self.synthetic:  # on the figure itself, which may travel alone
             margin = 0.14 / figure.get_figheight()
-            figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, margin, 1, 1 - margin)))
-            figure.text(0.99, margin / 3, "synthetic data", ha="right", fontsize=7, color="#777777")
-        return Picture.of(f"{self.study.name} {name}", figure)
+            figure.set_layout_engine(ConstrainedLayoutEngine(rect=(0, 0, 1, 1 - margin)))
+            figure.text(0.99, 1 - margin, "synthetic data", ha="right", fontsize=7, color="#777777")
+        return Picture.of(f"{self.study.name} {name}", title, figure)
 
-    def table(
-        self, name: str, cells: pd.DataFrame, best: pd.DataFrame | None = None, text: int = 1
-    ) -> Table:
-        return Table(f"{self.study.name} {name}", cells, best, text)
+    def table(self, name: str, caption: str, cells: pd.DataFrame, text: int = 1) -> Table:
+        return Table(f"{self.study.name} {name}", caption, cells, set(), text, self.marks)
 
     def headline(self) -> Picture:
         over = f"Mean over {self.conditions} conditions" if self.conditions > 1 else "Clean speech"
-        figure = plots.ranking(
-            f"{over}, with 95% intervals", self.ranked, "mean", self.label, self.looks
-        )
-        return self.picture("ranking", figure)
+        figure = plots.ranking(self.ranked, "mean", self.label, self.looks)
+        return self.picture("ranking", f"{over}, with 95% intervals", figure)
+
+    def mean(self, method: str, conditions: int | None = None) -> Estimate:
+        """Over its first so many `conditions`, or all. The tables lack some means' intervals."""
+        rows = self.all_rates[self.all_rates["method"] == method].iloc[:conditions]
+        if len(rows) == self.conditions:
+            means = self.tables["means"]
+            return estimate(next(means[means["method"] == method].itertuples()), "mean")
+        if len(rows) == 1:
+            return estimate(next(rows.itertuples()), self.value)
+        return Estimate(rows[self.value].mean(), np.nan, np.nan)
+
+    @cached_property
+    def _comparisons(self) -> dict[tuple[str, str], Any]:
+        return {(row.method, row.baseline): row for row in self.tables["comparisons"].itertuples()}
 
     def reduction(self, method: str, baseline: str) -> Any:
         """Their row of the comparisons."""
-        table = self.tables["comparisons"]
-        rows = table[(table["method"] == method) & (table["baseline"] == baseline)]
-        return next(rows.itertuples())
+        return self._comparisons[method, baseline]

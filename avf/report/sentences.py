@@ -1,5 +1,7 @@
 """The report's chapter on whole sentences."""
 
+from collections import Counter
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +11,17 @@ from rapidfuzz.distance import Levenshtein
 from avf.conditions import CLEAN
 from avf.config import SentenceSettings
 from avf.parts import FUSIONS
-from avf.report.blocks import comparison_blocks, condition_table, snr_blocks, speaker_picture
+from avf.report.blocks import condition_table, confused_pairs, snr_blocks, speaker_blocks
+from avf.report.comparisons import comparison_blocks
 from avf.report.page import Block
 from avf.report.prose import counted
-from avf.report.recognition import GROUPS, feature_sentences, used_streams, what_video_adds
+from avf.report.recognition import (
+    GROUPS,
+    feature_sentences,
+    robust_training,
+    training_terms,
+    used_streams,
+)
 from avf.report.results import Results, StudyText, condition_name
 from avf.report.variations import degradation_blocks, sweep_blocks
 
@@ -27,16 +36,31 @@ KINDS = {
 }
 
 
+def _word_counts(results: Results) -> pd.DataFrame:
+    """How often the best method made each word of each. A deleted word became ""."""
+    table, counts = results.tables["hypotheses"], Counter[tuple[str, str]]()
+    for row in table[table["method"] == results.best].itertuples():
+        said, found = str(row.reference).split(), str(row.hypothesis).split()
+        for edit in Levenshtein.opcodes(said, found):
+            became = chain(found[edit.dest_start : edit.dest_end], repeat(""))
+            counts.update(zip(said[edit.src_start : edit.src_end], became, strict=False))
+    rows = [(*pair, count) for pair, count in sorted(counts.items())]
+    return pd.DataFrame(rows, columns=["label", "predicted", "count"])
+
+
 def _kinds_of_error(results: Results) -> Block:
     rates = results.all_rates[results.all_rates["method"].isin(results.complete)]
     means = rates.groupby("method", sort=False)[["wer", *KINDS]].mean().dropna(axis=1)
+    means["wer"] = list(map(results.mean, means.index))
     cells = means.rename(index=results.title, columns=KINDS | {"wer": "WER"})
-    text = (
-        "In percent, as the mean over all conditions. Substituted, deleted and inserted words add "
-        "up to the WER. error_rates.csv has each condition."
+    over = ", as the mean over all conditions" if results.conditions > 1 else ""
+    caption = (
+        f"Each method's errors in percent{over}. Substituted, deleted and inserted words add up to "
+        "the WER, which has its 95% interval."
     )
-    table = results.table("kinds of error", cells.reset_index(names="Method"))
-    return Block("Kinds of error", text, tables=[table])
+    table = results.table("kinds of error", caption, cells.reset_index(names="Method"))
+    tables = [table, *confused_pairs(results, _word_counts(results))]
+    return Block("Kinds of error", tables=tables, files=results.files("error_rates"))
 
 
 def _marked(reference: str, hypothesis: str) -> str:
@@ -61,11 +85,12 @@ def _examples(results: Results) -> Block:
             hypothesis = table.loc[(name, method), "hypothesis"]
             rows.append(("", results.title(method), _marked(reference, hypothesis)))
     cells = pd.DataFrame(rows, columns=["Utterance", "Method", "Words"])
-    text = (
+    caption = (
         f"For {condition_name(results.noise_title(noise), snr)}, from evenly spaced utterances. "
-        "Wrong words are in brackets, and […] is a missing one. hypotheses.csv has them all."
+        "Wrong words are in brackets, and […] is a missing one."
     )
-    return Block("Example transcripts", text, tables=[results.table("examples", cells, text=3)])
+    tables = [results.table("examples", caption, cells, text=3)]
+    return Block("Example transcripts", tables=tables, files=results.files("hypotheses"))
 
 
 def _methods(results: Results) -> list[str]:
@@ -92,8 +117,8 @@ def _methods(results: Results) -> list[str]:
         )
     if any(recipe.kind == "robust" for recipe in streams.values()):
         sentences.append(
-            "The robust methods scored states with a convolutional network for each modality, "
-            "trained with made-up variation and never with the test noises."
+            "The robust methods scored states with a convolutional network for each modality. "
+            f"They {robust_training(results)}"
         )
     if "robust" in streams and results.sees and results.overview.hears:
         sentences.append(
@@ -115,8 +140,9 @@ def chapter(results: Results) -> StudyText:
         _examples(results),
         *sweep_blocks(results),
         *comparison_blocks(results),
-        Block("WER per speaker", "", [speaker_picture(results)]),
+        *speaker_blocks(results, groups),
     ]
     sentences = counted(results.tables["hypotheses"]["id"].nunique(), "sentence")
     items = f"{sentences} with {counted(results.rates['words'].iloc[0], 'word')}"
-    return StudyText(blocks, items, None, _methods(results), what_video_adds(results))
+    terms = "The word error rate (WER) counts wrong, missing and extra words in whole sentences."
+    return StudyText(blocks, items, None, _methods(results), terms + training_terms(results))

@@ -1,12 +1,10 @@
 """The step that writes the page, its figures and tables as files, and the provenance."""
 
 import json
-import os
 import platform
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from pathlib import Path
-
-import pandas as pd
 
 from avf import archive
 from avf.audio.encoders import Encoder
@@ -14,13 +12,16 @@ from avf.config import Config
 from avf.corpus.decoded import Decoded
 from avf.corpus.listings import Overview, Utterance, read_listing
 from avf.corpus.survey import Survey
+from avf.files import write_text
 from avf.pipeline.code import installed_versions
 from avf.pipeline.result_files import REPORT_FOLDERS, remove_results, write_result
 from avf.pipeline.tables import csv_table, read_tables
-from avf.report import prose
+from avf.report import FINDINGS, prose
 from avf.report.data_checks import Material, check_blocks
-from avf.report.page import Block, Chapter, Table, file_stem, render
-from avf.report.results import Results
+from avf.report.findings import findings
+from avf.report.page import Block, Chapter, render
+from avf.report.provenance import settings_block
+from avf.report.results import Results, StudyText
 from avf.report.style import figure_style
 from avf.sweeps import Entry
 
@@ -29,52 +30,51 @@ def _of_study(paths: Sequence[Path], study: str) -> list[Path]:
     return [path for path in paths if path.parts[1] == study]
 
 
-def _shown(value: object) -> str:
-    """Files by name alone: the page may be passed on, and paths tell of people and machines."""
-    if isinstance(value, list):
-        return ", ".join(map(_shown, value))
-    text = str(value["name"] if isinstance(value, dict) else value)
-    return os.path.basename(text) if os.path.isabs(text) else text
-
-
-def _setting_rows(value: object, key: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict):
-        for name, item in value.items():
-            yield from _setting_rows(item, f"{key}.{name}".lstrip("."))
-    elif value is not None:
-        yield key, _shown(value)
-
-
-def _settings_block(
-    config: dict[str, object], versions: list[tuple[str, str]], inputs: int
-) -> Block:
-    settings = pd.DataFrame(_setting_rows(config), columns=["Setting", "Value"])
-    programs = pd.DataFrame(
-        [(_shown(name), of) for name, of in versions], columns=["Program", "Version"]
-    )
-    text = f"provenance.json has these, and the SHA-256 digests of all {inputs:,} input files."
-    tables = [
-        Table("settings", settings, text_columns=2),
-        Table("versions", programs, text_columns=2),
-    ]
-    return Block("Settings and versions", text, tables=tables, folded=True)
+def _file_stem(name: str, taken: set[str]) -> str:
+    stem = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")[:80]
+    while stem in taken:
+        stem += "_"
+    taken.add(stem)
+    return stem
 
 
 def _for_publication(chapters: list[Chapter]) -> dict[str, str | bytes]:
-    """The content of figures/ and tables/, by path."""
+    """The content of figures/ and tables/, by path. Each picture and table gets its files' name."""
     blocks = [block for chapter in chapters for block in chapter.blocks]
     pictures = [chapter.headline for chapter in chapters if chapter.headline]
     pictures += [picture for block in blocks for picture in block.pictures]
     files: dict[str, str | bytes] = {}
     taken: set[str] = set()
     for picture in pictures:
-        stem = file_stem(picture.name, taken)
-        files |= {f"figures/{stem}.{kind}": picture.files[kind] for kind in ("pdf", "png")}
+        picture.name = _file_stem(picture.name, taken)
+        files |= {f"figures/{picture.name}.{kind}": picture.files[kind] for kind in ("pdf", "png")}
+    taken.clear()
     for table in (table for block in blocks for table in block.tables):
-        stem = file_stem(table.name, set())
-        files[f"tables/{stem}.csv"] = csv_table(table.cells.round(2))
-        files[f"tables/{stem}.tex"] = table.latex()
+        table.name = _file_stem(table.name, taken)
+        files[f"tables/{table.name}.csv"] = csv_table(table.spreadsheet())
+        files[f"tables/{table.name}.tex"] = table.latex()
     return files
+
+
+def _chapter(results: Results, told: StudyText) -> Chapter:
+    return Chapter(
+        name=results.study.name,
+        title=results.study.title,
+        blocks=told.blocks,
+        findings=findings(results),
+        terms=told.terms,
+        about=prose.about(results, told),
+        marks=results.marks,
+        headline=results.headline(),
+    )
+
+
+def _for_the_terminal(chapters: list[Chapter]) -> str:
+    lines = []
+    for chapter in (chapter for chapter in chapters if chapter.findings):
+        lines.append(chapter.title + "".join(f" [{mark}]" for mark in chapter.marks))
+        lines += [f"  {finding.question}: {finding.answer}" for finding in chapter.findings]
+    return "\n".join(lines)
 
 
 def run(
@@ -99,7 +99,7 @@ def run(
     versions = versions | installed_versions() | {"python": platform.python_version()}
     pretrained = [archive.load(path, Encoder) for path in encoders]
     revisions = sorted({(each.name, each.revision) for each in pretrained})
-    chapters, checks, methods = [], [], []
+    studies, chapters, checks, methods = [], [], [], []
     for number, (name, section) in enumerate(settings.studies.items()):
         overview = read_listing(overviews[number], Overview)
         survey = archive.load(surveys[number], Survey)
@@ -111,7 +111,8 @@ def run(
             overview,
             survey,
             sees=bool(_of_study(tracks, name)),
-        )
+        ).showing(settings.report.methods or ())
+        studies.append(results)
         listings = [read_listing(path, list[Utterance]) for path in _of_study(utterances, name)]
         material = Material(
             [row for listing in listings for row in listing],
@@ -120,13 +121,14 @@ def run(
         )
         with figure_style():
             told = results.study.chapter(results)
-            chapters.append(prose.summarised(results, told))
+            chapters.append(_chapter(results, told))
             checks += check_blocks(results, material)
         paragraph = prose.methods_paragraph(results, told, versions["avf"])
         methods.append(Block(results.study.title, paragraph))
     if checks:
         chapters.append(Chapter("checks", "Checks on the data", checks))
-    methods.append(_settings_block(config, [*versions.items(), *revisions], len(inputs)))
+    programs = [*versions.items(), *revisions]
+    methods.append(settings_block(config, studies, programs, aligned=bool(alignments)))
     chapters.append(Chapter("methods", "Methods and provenance", methods))
 
     files = _for_publication(chapters)
@@ -136,4 +138,5 @@ def run(
     provenance = {"versions": versions, "seed": settings.seed, "config": config, "inputs": inputs}
     provenance["encoders"] = [{"name": name, "revision": of} for name, of in revisions]
     write_result(output["provenance"], json.dumps(provenance, indent=1, ensure_ascii=False))
+    write_text(Path(FINDINGS), _for_the_terminal(chapters))
     write_result(output["page"], render(chapters, versions["avf"]))

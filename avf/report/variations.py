@@ -8,7 +8,8 @@ import pandas as pd
 from avf.conditions import CLEAN, UNDEGRADED
 from avf.config_parts import BUILT_IN_LEVELS
 from avf.report import plots
-from avf.report.blocks import REDUCTION_COLUMNS, method_groups, reduction_cells
+from avf.report.blocks import BARS, method_groups
+from avf.report.comparisons import REDUCTION_COLUMNS, WHAT_IS_CLEAR, reduction_cells
 from avf.report.page import Block, Picture
 from avf.report.results import Results, condition_name
 from avf.report.style import LINES_PER_FIGURE
@@ -46,8 +47,8 @@ def _level_pictures(results: Results, group: str, methods: list[str]) -> Iterato
             rows = rates[(rates["noise"] == noise) & (rates["snr"] == snr)]
             rows = rows.assign(x=rows["degradation"].map(x)).dropna(subset="x")
             title = f"{name}: {condition_name(results.noise_title(noise), snr)}"
-            figure = plots.against(title, rows, results.value, (axis, results.label), looks, ticks)
-            yield results.picture(f"degradation {group} {name} {noise}", figure)
+            figure = plots.against(rows, results.value, (axis, results.label), looks, ticks)
+            yield results.picture(f"degradation {group} {name} {noise}", title, figure)
 
 
 def degradation_blocks(results: Results, groups: Mapping[str, Sequence[str]]) -> list[Block]:
@@ -59,7 +60,9 @@ def degradation_blocks(results: Results, groups: Mapping[str, Sequence[str]]) ->
         if blocks:
             blocks.append(Block(f"{group} under degradations", "", pictures, folded=True))
         else:
-            text = "Lower is better. Bars are 95% intervals. The table below has every condition."
+            text = BARS
+            if results.degradations - BUILT_IN_LEVELS.keys():
+                text += f" “{UNDEGRADED}” is without the degradation."
             blocks.append(Block(f"{results.heading} under degradations", text, pictures))
     return blocks
 
@@ -74,15 +77,6 @@ def _series(results: Results, key: str) -> list[list[Entry]]:
     return list(series.values())
 
 
-def _mean(results: Results, entry: Entry) -> dict[str, float]:
-    """Over the conditions that the method has, with its interval if the tables give one."""
-    if entry.name in results.complete:
-        return results.tables["means"].set_index("method").loc[entry.name].to_dict()
-    rows = results.all_rates[results.all_rates["method"] == entry.name]
-    bounds = rows[["ci_low", "ci_high"]].iloc[0].to_dict() if len(rows) == 1 else {}
-    return {"mean": rows[results.value].mean(), "ci_low": np.nan, "ci_high": np.nan} | bounds
-
-
 def _sweep_picture(results: Results, key: str, series: list[list[Entry]]) -> Picture:
     places = _places([entry.values[key] for entry in series[0]])
     titles, rows, looks = results.settings.method_table(), [], {}
@@ -92,15 +86,12 @@ def _sweep_picture(results: Results, key: str, series: list[list[Entry]]) -> Pic
         title = titles[line.method].title + (f" [{others}]" if others else "")
         looks[line.name] = results.looks[line.name]._replace(title=title)
         for entry in entries:
-            rows.append(
-                {"method": line.name, "x": places[entry.values[key]], **_mean(results, entry)}
-            )
-    over = f"Mean {results.measure}" if results.conditions > 1 else results.heading
+            mean = results.mean(entry.name)
+            rows.append((line.name, places[entry.values[key]], mean.value, mean.low, mean.high))
     ticks = {place: text for text, place in places.items()}
-    figure = plots.against(
-        f"{over} against {key}", pd.DataFrame(rows), "mean", (key, results.label), looks, ticks
-    )
-    return results.picture(f"sweep {key}", figure)
+    table = pd.DataFrame(rows, columns=["method", "x", "mean", "ci_low", "ci_high"])
+    figure = plots.against(table, "mean", (key, results.label), looks, ticks)
+    return results.picture(f"sweep {key}", f"The {results.overall} against {key}", figure)
 
 
 def sweep_blocks(results: Results) -> Iterator[Block]:
@@ -115,14 +106,12 @@ def sweep_blocks(results: Results) -> Iterator[Block]:
         for entries in series:
             reference = plainest(entries)
             for entry in (entry for entry in entries if entry is not reference):
-                means = (_mean(results, each)["mean"] for each in (entry, reference))
+                means = (results.mean(each.name) for each in (entry, reference))
                 paired = reduction_cells(results.reduction(entry.name, reference.name))
                 rows.append((results.title(entry.name), *means, *paired))
         against = f"With {key}={reference.values[key]} (%)"
-        columns = ["Method", f"Mean {results.measure} (%)", against, *REDUCTION_COLUMNS]
-        text = (
-            "Each method against itself, on the same items and noise. A value that is picked from "
-            "these figures has been tuned on the test data."
-        )
-        table = results.table(f"sweep {key}", pd.DataFrame(rows, columns=columns))
+        columns = ["Method", f"Its {results.overall} (%)", against, *REDUCTION_COLUMNS]
+        caption = f"Each method against itself with {key}={reference.values[key]}. {WHAT_IS_CLEAR}"
+        table = results.table(f"sweep {key}", caption, pd.DataFrame(rows, columns=columns))
+        text = "A value that is picked from these figures has been tuned on the test data."
         yield Block(f"Sweep of {key}", text, pictures, [table])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from avf.evaluation.intervals import snr_gain
-from avf.evaluation.metrics import area_under, equal_error_rate, roc, weighted_eers
+from avf.evaluation.metrics import area_under, equal_error_rate, roc, weighted_eers_and_areas
 from avf.evaluation.splits import deal_folds, hold_out, linked_units
 
 
@@ -32,7 +32,8 @@ def test_auc_agrees_with_scikit_learn_and_weights_equal_leaving_out(seed):
     scores, unit = np.round(rng.normal(size=300) + labels, 1), np.arange(300) % 3
     assert area_under(*roc(scores, labels)) == pytest.approx(roc_auc_score(labels, scores))
     expected = equal_error_rate(*roc(scores[unit > 0], labels[unit > 0]))
-    assert weighted_eers(scores, labels, unit, np.array([[0, 1, 1]]))[0] == pytest.approx(expected)
+    ((eer, _),) = weighted_eers_and_areas(scores, labels, unit, np.array([[0, 1, 1]]))
+    assert eer == pytest.approx(expected)
 
 
 @given(st.integers(0, 1000), st.integers(2, 6))

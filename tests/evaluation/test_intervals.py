@@ -10,7 +10,7 @@ from scipy.stats import norm
 from statsmodels.stats.proportion import proportion_confint
 
 from avf.evaluation.intervals import difference_interval, rate_interval, reduction_interval
-from avf.evaluation.metrics import weighted_eers
+from avf.evaluation.metrics import weighted_eers_and_areas
 from avf.evaluation.resampling import Resampling
 
 TRIALS = 1000
@@ -117,16 +117,22 @@ def test_coverage_and_false_alarms(speakers, tokens, spread, rate):
 
 
 @pytest.mark.parametrize(("speakers", "words"), [(1, 800), (4, 200), (11, 200)])
-def test_eer_intervals_cover_the_truth_when_repeats_overlap(speakers, words):
+def test_eer_and_auc_intervals_cover_the_truth_when_repeats_overlap(speakers, words):
     rng, speaker = np.random.default_rng(0), np.repeat(np.arange(speakers), words)
     labels, spread, hits = np.arange(len(speaker)) % 8 == 0, 0.4 * (speakers > 1), []
     truth = norm.cdf(-2 / (np.hypot(1, 0.3) + np.sqrt(1 + 0.3**2 + spread**2)))
+    above_curve = norm.cdf(-2 / np.sqrt(2 * (1 + 0.3**2) + spread**2))
     for _ in range(200):
         word = labels * rng.normal(2, spread, speakers)[speaker] + rng.normal(size=len(speaker))
         rows = np.nonzero(rng.random((10, len(word))) < 0.25)[1]
         scores = word[rows] + rng.normal(0, 0.3, len(rows))
         resampling = Resampling.of(list(speaker[rows]), list(rows // 20), 0)
-        eers = resampling.replicates(partial(weighted_eers, scores, labels[rows]))
-        hits.append(covers(rate_interval(eers, resampling, labels.sum()), truth))
-    print(f"\n{speakers} speakers: {100 * np.mean(hits):.1f}")
-    assert 0.92 <= np.mean(hits) <= 0.99
+        eers, areas = resampling.replicates(
+            partial(weighted_eers_and_areas, scores, labels[rows])
+        ).T
+        pairs = (eers, truth), (1 - areas, above_curve)
+        hits.append([covers(rate_interval(r, resampling, labels.sum()), true) for r, true in pairs])
+    shares = np.mean(hits, axis=0)
+    print(f"\n{speakers} speakers: {100 * shares}")
+    assert shares.min() >= 0.92
+    assert shares[0] <= 0.99

@@ -1,15 +1,13 @@
 """The report of a run with awkward labels, in a real browser."""
 
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
-from avf.report.page import Table
 from avf.report.style import grouped
+from avf.report.table import Table
 from tests.support import avf, copy_of, read_rows, table, write_config, write_media, write_rows
 
 pytestmark = pytest.mark.xdist_group("report")
@@ -40,22 +38,11 @@ def results(corpora, tmp_path_factory):
 
 
 @pytest.mark.parametrize("width", [1200, 380])
-def test_the_page_is_offline_clean_and_shows_labels_as_typed(results, width):
-    if not (browser_path := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    address, requests, errors = (results / "report.html").as_uri(), [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser_path).new_page(
-            viewport={"width": width, "height": 800}
-        )
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(address)
-        text = page.inner_text("body")
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert (errors, [url for url in requests if not url.startswith("data:")]) == ([], [address])
+def test_the_page_is_offline_clean_and_shows_labels_as_typed(results, opened, width):
+    page = opened(results, width)
+    text = page.inner_text("body")
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
     for typed in (
         *LABELS,
         *SPEAKERS,
@@ -113,7 +100,7 @@ def test_faces_and_voices_can_be_left_out(results, tmp_path):
 
 
 def test_latex_special_characters_are_escaped():
-    latex = Table("t", pd.DataFrame({"a": [r"\~^#${}<"], "b": [-1.25]})).latex()
+    latex = Table("t", "", pd.DataFrame({"a": [r"\~^#${}<"], "b": [-1.25]})).latex()
     assert (
         r"\textbackslash{}\textasciitilde{}\textasciicircum{}\#\$\{\}\textless{} & $-$1.2 \\"
         in latex

@@ -111,7 +111,7 @@ def test_config_overrides_the_file_and_is_checked(study):
     assert list(table(rates)["snr"]) == [float("inf"), 0]
     assert "rule noise" in snakemake(config, "-n", "--config", "seed=1")
     options = ("-n", "--rerun-triggers", "mtime", "--config", "seed=1")
-    assert "rule noise" in avf("run", config, *options).text
+    assert re.search(r"^noise +1$", avf("run", config, *options).stdout, re.MULTILINE)
     for override, message in (
         ("seed=-1", "--config: seed: should be greater than or equal to 0"),
         ("sed=1", "--config: sed: unknown key; did you mean 'seed'?"),
@@ -128,6 +128,10 @@ def test_a_fresh_dry_run_lists_the_whole_demo_grid(tmp_path):
     assert counts["prominence_acoustic"] == "20"  # 5 speakers × 4 conditions
     assert (counts["recognition_fuse"], counts["report_page"]) == ("11", "1")
     assert not list(tmp_path.rglob("*.mp4"))
+    planned = avf("run", config, "--dry-run").stdout
+    assert dict(re.findall(r"^(\w+) +(\d+)", planned, re.MULTILINE)) == counts
+    assert len(planned.splitlines()) == len(counts) + 1
+    assert re.search(r"prominence_acoustic +20  speaker \(5\), noise \(2\), snr \(4\)", planned)
     pictured = (ROOT / "docs/rules.svg").read_text(encoding="utf-8")
     graph = re.findall(r'label = "(\w+)"', avf("run", config, "--rulegraph").stdout)
     assert set(graph) == counts.keys() - {"total"}

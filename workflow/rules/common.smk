@@ -17,10 +17,11 @@
 import re
 from inspect import isfunction
 
+from avf.audio_forms import audio_forms
 from avf.conditions import CLEAN
 from avf.pipeline.outline import EVERYONE, NO_FOLD, listing_paths
 from avf.studies import STUDIES
-from avf.sweeps import Sweep, first_of
+from avf.sweeps import Sweep
 
 JOB = "{params.command} {log}"
 ENVIRONMENT = str(RUN.environment)
@@ -36,6 +37,11 @@ def section(study, variant=""):
 
 METHODS = {
     study: section(study).method_table(outline.modalities, outline.own_code)
+    for study, outline in OUTLINES.items()
+}
+# By fused method: the same without the picture, if that is tested too.
+AUDIO_FORMS = {
+    study: audio_forms(outline.entries, METHODS[study], section(study).own_parts({}).features)
     for study, outline in OUTLINES.items()
 }
 
@@ -170,10 +176,6 @@ def fused(rule, entries):
     return [rule.output[0].format(method=entry.method, variant=entry.variant) for entry in entries]
 
 
-def audio_baseline(study):
-    return first_of(STUDIES[study].audio_baselines, OUTLINES[study].entries)
-
-
 def has_pairs(study):
     return len(OUTLINES[study].entries) > 1
 
@@ -183,9 +185,9 @@ def has_weights(study):
 
 
 def has_gains(study):
-    has_others = sum(entry.conditions > 1 for entry in OUTLINES[study].entries) > 1
+    in_noise = [entry.name for entry in OUTLINES[study].entries if entry.conditions > 1]
     has_snrs = OUTLINES[study].tested_noises and len(section(study).snrs) > 1
-    return audio_baseline(study) and has_others and has_snrs
+    return has_snrs and AUDIO_FORMS[study].keys() & in_noise
 
 
 def speaker_hours(wildcards):

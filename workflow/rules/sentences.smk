@@ -277,6 +277,7 @@ rule sentences_tables:
         comparisons=result("sentences/comparisons.csv", has_pairs("sentences")),
         differences=result("sentences/differences.csv", has_pairs("sentences")),
         snr_gain=result("sentences/snr_gain.csv", has_gains("sentences")),
+        video_gain=result("sentences/video_gain.csv", AUDIO_FORMS["sentences"]),
         exact="avf-work/sentences/tables.npz",
     log:
         "avf-work/sentences/tables.log",
@@ -291,7 +292,7 @@ rule sentences_tables:
             "seed",
             "keywords",
             methods=[entry.name for entry in SENTENCES.entries],
-            audio_baseline=audio_baseline("sentences"),
+            audio_forms=AUDIO_FORMS["sentences"],
             conditions=named_conditions("sentences"),
         ),
         code=code("avf.sentences.steps.tables"),

@@ -70,16 +70,17 @@ def _detection(fused: Fused, tested: TestedWords) -> Detection:
     scores = (fused.scores[:, 1] - fused.scores[:, 0]).astype(np.float32)
     labels, resampling = tested.label, tested.sample.resampling
     curve = metrics.roc(scores, labels)
-    eers = resampling.replicates(partial(metrics.weighted_eers, scores, labels))
-    eers += metrics.equal_error_rate(*curve) - eers[0]  # the threshold grid's small error
+    replicates = resampling.replicates(partial(metrics.weighted_eers_and_areas, scores, labels))
+    exact = metrics.equal_error_rate(*curve), metrics.area_under(*curve)
+    eers, areas = (replicates - replicates[0] + exact).clip(0, 1).T  # less the grid's small error
     speakers = (resampling.speaker == number for number in range(len(tested.sample.speakers)))
     curves = [metrics.roc(scores[rows], labels[rows]) for rows in speakers]
     by_speaker = {
         "auc": np.array([metrics.area_under(*each) for each in curves]),
         "eer": 100 * np.array([metrics.equal_error_rate(*each) for each in curves]),
     }
-    outcome = Outcome(eers.clip(0, 1), {"auc": metrics.area_under(*curve)}, by_speaker)
-    return Detection(scores, float(fused.weights.mean()), metrics.thinned(*curve), outcome)
+    outcome = Outcome(eers, {"auc": exact[1]}, by_speaker)
+    return Detection(scores, float(fused.weights.mean()), metrics.thinned(*curve), outcome, areas)
 
 
 def run(

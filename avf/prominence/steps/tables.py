@@ -1,5 +1,6 @@
 """The prominence study's result tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,15 +9,16 @@ import pandas as pd
 import pyarrow as pa
 
 from avf.archive import Archive
-from avf.conditions import Condition
+from avf.conditions import CLEAN, UNDEGRADED, Condition
 from avf.corpus.listings import Overview, SpeakerAgreement, read_listing
-from avf.evaluation.sample import Outcome
-from avf.evaluation.tables import KEYS, percent, rate_table, shared_tables
+from avf.evaluation.sample import Outcome, Sample
+from avf.evaluation.tables import BOUNDS, KEYS, percent, rate_in_percent, rate_table, shared_tables
 from avf.pipeline.long_table import TEXT, long_table, text_column
 from avf.pipeline.tables import write_tables
 from avf.prominence.steps.tested import Detection, TestedWords
 from avf.studies import PROMINENCE
 
+SUMMARY_COLUMNS = ["method", "speech", "auc", "auc_low", "auc_high", "eer", *BOUNDS]
 SCORE_COLUMNS = pa.schema(
     {
         "id": TEXT,
@@ -52,6 +54,21 @@ def _word_columns(tested: TestedWords) -> dict[str, object]:
     }
 
 
+def _summary(
+    method: str, path: Path, conditions: list[Condition], sample: Sample
+) -> Iterator[tuple[object, ...]]:
+    """As in the paper's table: on clean speech, and as the mean over the noisy conditions."""
+    parts = defaultdict(list)
+    for condition, detection in zip(conditions, _detections(path), strict=False):
+        if condition.degradation == UNDEGRADED:
+            speech = "clean" if condition == CLEAN else "noisy"
+            parts[speech].append([detection.areas, detection.outcome.replicates])
+    for speech, replicates in parts.items():
+        areas, eers = np.mean(replicates, axis=0)
+        auc, high, low = 1 - np.array(rate_in_percent(1 - areas, sample)) / 100
+        yield method, speech, auc, low, high, *rate_in_percent(eers, sample)
+
+
 def run(
     output: dict[str, Path],
     *,
@@ -61,7 +78,7 @@ def run(
     detections: list[Path],
     cue_detections: list[Path],
     methods: list[str],
-    audio_baseline: str | None,
+    audio_forms: dict[str, str],
     cues: list[str],
     conditions: list[Condition],
     seed: int,
@@ -83,11 +100,17 @@ def run(
     }
     features = rate_table(PROMINENCE.metric, of_cues, conditions, tested.sample)
     agreement = read_listing(overview, Overview).agreement
+    summary = [
+        row
+        for method, path in zip(methods, detections, strict=True)
+        for row in _summary(method, path, conditions, tested.sample)
+    ]
     tables = {
+        "summary": pd.DataFrame(summary, columns=SUMMARY_COLUMNS),
         "features": features.rename(columns={"method": "feature"}),
         "roc": pd.DataFrame(curves, columns=[*KEYS, "false_alarm", "hit"]),
         "weights": pd.DataFrame(weights, columns=[*KEYS, "lambda"]),
         "kappa": pd.DataFrame(agreement, columns=SpeakerAgreement._fields),
     }
-    tables |= shared_tables(PROMINENCE.metric, outcomes, conditions, tested.sample, audio_baseline)
+    tables |= shared_tables(PROMINENCE.metric, outcomes, conditions, tested.sample, audio_forms)
     write_tables(output, tables)

@@ -20,6 +20,7 @@ class Detection:
     weight: float  # the mean λ, or NaN
     roc: np.ndarray  # (points, 2) of false-alarm and hit rates
     outcome: Outcome
+    areas: np.ndarray  # the replicates of the AUC
 
 
 class TestedWords:

@@ -56,7 +56,7 @@ def run(
     tau_scores: list[Path],
     tau_choices: list[Path],
     methods: list[str],
-    audio_baseline: str | None,
+    audio_forms: dict[str, str],
     conditions: list[Condition],
     taus: list[int],
     seed: int,
@@ -95,5 +95,5 @@ def run(
         "tau": _tau_table(taus, wrong_by_tau, tau_choices, sample),
         "confusions": confusions.reset_index(name="count"),
     }
-    tables |= shared_tables(RECOGNITION.metric, outcomes, conditions, sample, audio_baseline)
+    tables |= shared_tables(RECOGNITION.metric, outcomes, conditions, sample, audio_forms)
     write_tables(output, tables)

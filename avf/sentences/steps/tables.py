@@ -40,7 +40,7 @@ def run(
     tokens: Path,
     hypotheses: list[Path],
     methods: list[str],
-    audio_baseline: str | None,
+    audio_forms: dict[str, str],
     conditions: list[Condition],
     keywords: list[str],
     seed: int,
@@ -68,7 +68,7 @@ def run(
             parts.append(
                 rows.assign(**key, reference=said, hypothesis=texts, degradation=degradation)
             )
-    tables = shared_tables(SENTENCES.metric, outcomes, conditions, sample, audio_baseline)
+    tables = shared_tables(SENTENCES.metric, outcomes, conditions, sample, audio_forms)
     columns = [*KEYS, "words", "wer", *BOUNDS, *KINDS, "sentence_error", "keyword_error"]
     tables["error_rates"] = tables["error_rates"][columns]
     write_tables(output, tables | {"hypotheses": pd.concat(parts, ignore_index=True)})
