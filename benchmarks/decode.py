@@ -20,13 +20,7 @@ from avf.sentences.word_errors import word_errors
 from benchmarks.grids import AVF
 from benchmarks.timing import seconds
 
-GRAMMAR = """#JSGF V1.0;
-grammar grid;
-public <sentence> = (bin | lay | place | set) (blue | green | red | white) (at | by | in | with)
-    (a|b|c|d|e|f|g|h|i|j|k|l|m|n|o|p|q|r|s|t|u|v|x|y|z)
-    (zero | one | two | three | four | five | six | seven | eight | nine)
-    (again | now | please | soon);
-"""
+GRAMMAR = Path(__file__).parents[1] / "experiments/grid.jsgf"
 LONG_CLIP = 600  # seconds
 
 
@@ -38,8 +32,7 @@ def prepare(folder: Path, manifest: Path) -> None:
         rows[column] = [manifest.absolute().parent / path for path in rows[column]]
     rows[rows.index % 4 > 0].to_csv(folder / "train.csv", index=False)
     rows[::4].to_csv(folder / "test.csv", index=False)
-    (folder / "grid.jsgf").write_text(GRAMMAR)
-    section = {"corpus": "train.csv", "grammar": "grid.jsgf", "split": "utterances"}
+    section = {"corpus": "train.csv", "grammar": str(GRAMMAR), "split": "utterances"}
     (folder / "config.yaml").write_text(yaml.safe_dump({"sentences": section}))
     subprocess.run([AVF, "run", folder / "config.yaml", "models/sentences.npz"], check=True)
 
@@ -50,7 +43,7 @@ def both(folder: str) -> dict[str, float]:
     sounds = list(map(read_all_sound, rows["audio"]))
     said = [[word.text for word in read_alignment(Path(path))[""]] for path in rows["alignment"]]
     model = read_model(Path(folder, "results/models/sentences.npz"), SentenceModel)
-    peer = pocketsphinx.Decoder(jsgf=str(Path(folder, "grid.jsgf")), loglevel="FATAL")
+    peer = pocketsphinx.Decoder(jsgf=str(GRAMMAR), loglevel="FATAL")
     samples = [(32767 * sound.clip(-1, 1)).astype("<i2").tobytes() for sound in sounds]
 
     def ours() -> None:
