@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from avf.parts import Extractor, Method
+from avf.parts import FUSIONS, Extractor, Method
 from avf.prominence.methods import FAMILIES
 from avf.sweeps import Entry
 
@@ -22,15 +22,20 @@ SEEN = {
 def audio_form(
     method: Method, table: Mapping[str, Method], features: Mapping[str, Extractor]
 ) -> str | None:
-    """The first method in the `table` that has this one's streams, less the picture."""
+    """The first method in the `table` that has this one's rule and streams, less the picture."""
     if "video" not in method.needs:
         return None
     seen = {name for name in method.features if features[name].modality == "video"}
     parts = HEARD_PART | {f"{name}_ei": "audio" for name in seen}
     kept = (name for name in method.streams if name.partition(".")[0] not in SEEN | seen)
     heard = {parts.get(name, name) for name in kept}
-    forms = (name for name, each in table.items() if "video" not in each.needs)
-    return next((name for name in forms if set(table[name].streams) == heard), None)
+    # Rules differ only where there are streams to fuse. Without video, λ has nothing to weight.
+    rule = FUSIONS["product"] if method.fusion == FUSIONS["weighted"] else method.fusion
+    for name, other in table.items():
+        is_fused_alike = len(heard) == 1 or other.fusion.function == rule.function
+        if "video" not in other.needs and set(other.streams) == heard and is_fused_alike:
+            return name
+    return None
 
 
 def audio_forms(

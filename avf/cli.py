@@ -1,5 +1,6 @@
 """The commands that people type. Each imports what it needs, so that `--help` is quick."""
 
+import io
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -229,7 +230,8 @@ def measure(
 def main() -> None:
     try:
         require_posix()
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         app()
     except (AvfError, OSError) as error:
         from avf.terminal import describe_error

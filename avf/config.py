@@ -274,7 +274,7 @@ class Config(Section):
             name for section in sections for name in section.methods or section.method_table()
         }
         for name in self.report.methods or ():
-            if name not in tested:
+            if name.partition("[")[0] not in tested:  # the values of a sweep may follow
                 cause = f"no study tests '{name}'; {suggestion(name, tested)}"
                 raise problem_at(("report", "methods"), cause)
         return self

@@ -150,6 +150,15 @@ class IdeaSettings(Section):
         """`keys`, and the settings that matter only with them."""
         return keys
 
+    @model_validator(mode="after")
+    def _distinct_titles(self) -> Self:
+        titles = {name: method.title for name, method in self.method_table().items()}
+        titles |= {name: own.title for name, own in self.fusions.items() if own.title}
+        for name, own in self.fusions.items():
+            if own.title and list(titles.values()).count(own.title) > 1:
+                raise problem_at(("fusions", name, "title"), "another method has this title")
+        return self
+
     @property
     def stored_features(self) -> dict[str, FeatureSetting]:
         return {name: feature for name, feature in self.features.items() if feature.is_stored}

@@ -105,6 +105,7 @@ class FeatureSetting(Section):
 class FusionSetting(Section):
     function: Function
     streams: Annotated[list[str], BeforeValidator(listed)] = Field(min_length=1)  # in this order
+    title: str | None = Field(default=None, min_length=1, max_length=60)  # in the report
 
     def fusion(self, codes: OwnCodes) -> OwnFusion:
         learns = self.function in codes and codes[self.function].is_class

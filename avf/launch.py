@@ -109,7 +109,7 @@ def run_workflow(config: Path, output: Path | None, options: list[str]) -> bool:
     if is_plain and digest.found_nothing_to_do:
         asked_for = "the targets" if arguments.targets else "all results"
         print(f"Nothing to be done: {asked_for} are up to date.", file=sys.stderr)
-    elif is_plain and arguments.dryrun and plan.has_jobs:
+    elif is_plain and arguments.dryrun and plan.counts:
         print(plan.table())
     only_tells = arguments.dryrun or arguments.dag or arguments.rulegraph or arguments.summary
     if not (only_tells or arguments.until):

@@ -7,7 +7,7 @@ from itertools import groupby
 
 MOST_NAMED = 8
 FILE_NAME = re.compile(r"^(the sound of )?.*?\.\w{2,5}(?= (?:is|has|uses|changes) |: )")
-QUOTED_OR_NUMBER = re.compile(r"(?<!\w)'.*?'(?!\w)|(?<![\w.])\d+(?:\.\d+)?\b")
+QUOTED_OR_NUMBER = re.compile(r"((?<!\w)'.*?'(?!\w)|(?<![\w.])\d+(?:\.\d+)?\b)")
 
 
 def by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
@@ -15,13 +15,17 @@ def by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
 
     Where reasons of a kind differ, in a file, a label or a number, that part is left open.
     """
-    kinds = defaultdict(list)
+    kinds: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(dict)
     for name, reason in reasons.items():
-        kinds[QUOTED_OR_NUMBER.sub("…", FILE_NAME.sub(r"\1the file", reason))].append(name)
+        parts = QUOTED_OR_NUMBER.split(FILE_NAME.sub(r"\1the file", reason))
+        kinds[tuple(parts[::2])][name] = parts
     found = {}
-    for kind, names in sorted(kinds.items(), key=lambda pair: -len(pair[1])):
-        first, *others = {reasons[name] for name in names}
-        found[kind if others else first] = names
+    for kind in sorted(kinds.values(), key=len, reverse=True):
+        first, *others = {reasons[name] for name in kind}
+        shared = (
+            part[0] if len(set(part)) == 1 else "…" for part in zip(*kind.values(), strict=True)
+        )
+        found["".join(shared) if others else first] = list(kind)
     return found
 
 

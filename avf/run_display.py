@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 from avf.progress import progress_of
 from avf.terminal import Progress, describe_error
 
-SETTLING = 5  # seconds before the first estimate
+SETTLING = 5  # seconds before the first estimate, and the least that is worth one
 LAST_STEPS = 8  # so many short jobs, such as the tables', only start at the end
 
 
@@ -44,15 +44,14 @@ def time_left(
     """
     usual = {job.rule: job.length() for job in running}
     usual |= {rule: mean(seconds) for rule, seconds in finished.items()}
-    if not usual:
-        return ""
-    unknown = median(usual.values()) if finished else 1
     rests = [max(usual[job.rule], job.length()) - job.elapsed for job in running]
-    work = sum(rests) + sum(count * usual.get(rule, unknown) for rule, count in waiting.items())
+    work = sum(rests) + sum(count * usual.get(rule, 0) for rule, count in waiting.items())
     seconds = max([work / slots, *rests])
+    if seconds < SETTLING:
+        return ""
     new = sum(count for rule, count in waiting.items() if rule not in finished)
     is_bound = new > LAST_STEPS or any(job.rule not in finished for job in running)
-    amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{5 * round(seconds / 5 + 0.5)} s"
+    amount = f"{seconds // 60:.0f} min" if seconds >= 120 else f"{seconds // 5 * 5:.0f} s"
     return f"{'at least' if is_bound else 'about'} {amount} left"
 
 
@@ -119,26 +118,23 @@ class Plan:
     """The jobs of a dry run."""
 
     def __init__(self) -> None:
-        self._jobs: dict[str, list[Mapping[str, str]]] = {}  # their wildcards, by rule
+        self.counts: Mapping[str, int] = {}  # by rule, and the "total"
+        self._values: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
 
     def hear(self, event: str, fields: Mapping[str, Any]) -> None:
-        if event == "run_info" and not self._jobs:
-            self._jobs = {rule: [] for rule in fields["stats"] if rule != "total"}
+        if event == "run_info":
+            self.counts = fields["stats"]
         elif event == "job_info":
-            self._jobs[fields["rule_name"]].append(fields["wildcards"])
-
-    @property
-    def has_jobs(self) -> bool:
-        return bool(self._jobs)
+            for name, value in fields["wildcards"].items():
+                self._values[fields["rule_name"]][name].add(value)
 
     def table(self) -> str:
         """Each rule's count of jobs, and of the values that they run over."""
         rows = [("Rule", "Jobs", "Over")]
-        for rule, jobs in self._jobs.items():
-            values = {name: {job[name] for job in jobs} for job in jobs[:1] for name in job}
+        for rule, count in self.counts.items():
+            values = self._values[rule]
             over = [f"{name} ({len(each)})" for name, each in values.items() if len(each) > 1]
-            rows.append((rule, f"{len(jobs):,}", ", ".join(over)))
-        rows.append(("total", f"{sum(map(len, self._jobs.values())):,}", ""))
+            rows.append((rule, f"{count:,}", ", ".join(over)))
         width = max(len(rule) for rule, _, _ in rows)
         return "\n".join(f"{rule:{width}}{count:>8}  {over}".rstrip() for rule, count, over in rows)
 

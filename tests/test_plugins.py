@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from avf.audio_forms import audio_form
 from avf.clip import Clip
 from avf.config import RecognitionSettings
+from avf.config_file import ConfigFile
 from avf.corpus import grid
 from avf.corpus.file_cache import FileCache
 from avf.degradation import Treatment, degrade
@@ -17,7 +19,7 @@ from avf.fusion import Fuser
 from avf.parts import Degradation, Extractor, Fusion
 from avf.plugins.loading import import_from
 from avf.plugins.reach import inspect_function
-from tests.support import ROOT, checked, read_rows
+from tests.support import ROOT, checked, read_rows, write_config
 
 FILES = {
     "ideas.py": """
@@ -281,3 +283,18 @@ def test_without_the_extra_one_sentence_says_how_to_install_it(folder, monkeypat
     (problem,) = corpus_with(folder, features={"w": {"encoder": "openai/whisper-tiny"}}).problems
     assert "pip install '.[encoders]'" in problem
     assert "torch" not in (ROOT / "envs/pins.txt").read_text()
+
+
+def test_a_rules_audio_only_form_has_the_same_rule_and_its_title_is_its_own(tmp_path):
+    (tmp_path / "rules.py").write_text("def one(s): return s[0]\ndef other(s): return s[1]\n")
+    fusions = {
+        "mine": {"function": "rules.py:one", "streams": ["f0", "loudness", "nose"]},
+        "unlike": {"function": "rules.py:other", "streams": ["f0", "loudness"]},
+        "alike": {"function": "rules.py:one", "streams": ["f0", "loudness"], "title": "Mine"},
+    }
+    config = {"prominence": {"corpus": "demo", "fusions": fusions}}
+    methods = ConfigFile(write_config(tmp_path, config)).config.prominence.method_table()
+    assert audio_form(methods.pop("mine"), methods, {}) == "alike"
+    fusions["alike"]["title"] = "AV DF"
+    with pytest.raises(AvfError, match="another method has this title"):
+        ConfigFile(write_config(tmp_path, config))

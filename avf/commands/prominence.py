@@ -116,8 +116,10 @@ def print_prominence(
     rater = Rater(results)
     rows, names, problems = _rows(clips, transcript, alignment)
     is_one_clip = len(clips) == 1 and clips[0].suffix.lower() not in MANIFESTS
-    if output and not is_one_clip and output.suffix.lower() in (".textgrid", *MANIFESTS):
-        raise AvfError(f"-o names a folder for TextGrids, not {output}; without it, CSV is printed")
+    if output and output.suffix.lower() in MANIFESTS:
+        raise AvfError(f"-o writes TextGrids; for a table, end the command with '> {output}'")
+    if output and not is_one_clip and output.suffix.lower() == ".textgrid":
+        raise AvfError(f"for several recordings, -o names a folder, not {output}")
     checked, lexicon, unusable = rows_with_words(rows, rater.crop.framing, options)
     problems += unusable
     rated = analysed_rows(rater.rate(checked, lexicon, options), len(checked), problems)

@@ -15,6 +15,7 @@ VIDEO = {
     *(".mts", ".m2ts", ".ts", ".3gp", ".flv", ".ogv", ".dv", ".vob", ".asf"),
 }
 ALIGNMENTS = (".textgrid", ".eaf", ".align", ".ctm", ".lab")
+NO_MEDIA = (*ALIGNMENTS, ".txt", ".csv", ".pfsx")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # A GRID file's name spells its sentence, one character a word.
 GRID_WORDS = (
@@ -163,7 +164,7 @@ def import_files(folder: Path, pattern: str) -> tuple[Rows, list[str]]:
     for path in files:
         name = "/".join(path.parts[-depth:])
         first, second = shortest.fullmatch(name), longest.fullmatch(name)
-        if not (first and second) or path.suffix.lower() in (*ALIGNMENTS, ".txt", ".csv", ".pfsx"):
+        if not (first and second) or path.suffix.lower() in NO_MEDIA:
             if path.suffix.lower() == Path(pattern).suffix.lower():
                 skipped.append(name)
         elif first.groupdict() != second.groupdict():
@@ -177,6 +178,7 @@ def import_files(folder: Path, pattern: str) -> tuple[Rows, list[str]]:
                 {"id": identifier, **first.groupdict(), **media, **companions(path, by_stem)}
             )
     if problems or not rows:
+        files.sort(key=lambda path: path.suffix.lower() in NO_MEDIA)
         example = f", such as {files[0].relative_to(folder.absolute())}" if files else ""
         raise AvfError(*problems or [f"'{pattern}' fits none of the files in {folder}{example}"])
     notes = (

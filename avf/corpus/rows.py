@@ -16,6 +16,7 @@ from avf.corpus.tiers import TierNames
 from avf.corpus.transcripts import Speller
 from avf.corpus.words import MAX_SECONDS, TOLERANCE, Word, composed, without_accents
 from avf.errors import AvfError, ClipError
+from avf.problems import some_of
 
 MAX_SIDE = 8192
 LENGTH_MISMATCH = 0.15  # seconds between separate audio and video
@@ -222,10 +223,10 @@ def _unknown_words(
             (foreign if is_foreign else first_use).setdefault(word, row.row.where)
     problems = [f"{at}: {unknown_word_advice(word, option)}" for word, at in first_use.items()]
     if foreign:
-        examples = ", ".join(f"'{word}'" for word in list(foreign)[:3])
+        examples = some_of([f"'{word}'" for word in foreign], 3)
         problems.append(
-            f"{next(iter(foreign.values()))}: the English dictionary lacks {examples}"
-            f"{f' and {len(foreign) - 3} more' if len(foreign) > 3 else ''}. For another language, "
+            f"{next(iter(foreign.values()))}: the English dictionary lacks {examples}. "
+            "For another language, "
             "give the word times in an alignment file (TextGrid or ELAN), or name a pocketsphinx "
             f"model with {model_option}. Pronunciations go in a file named with {option}"
         )

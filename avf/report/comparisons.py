@@ -26,7 +26,7 @@ def relation(results: Results, method: str, baseline: str) -> str:
     """Such as "38% lower (95% interval 25 to 48%), a clear difference"."""
     reduction, side = estimate(results.reduction(method, baseline), "reduction", 0), "lower"
     if np.isnan(reduction.value):
-        return "no lower"  # the baseline has no error
+        return "no lower, as that has no error at all"
     if reduction.value < 0:
         reduction, side = Estimate(-reduction.value, -reduction.high, -reduction.low, 0), "higher"
     verdict = "a clear difference" if reduction.leaves_out_zero else "which could be chance"
@@ -77,16 +77,16 @@ def video_blocks(results: Results) -> list[Block]:
     rows = []
     for method, form in results.audio_forms.items():
         paired = results.reduction(method, form)
-        rates = (results.mean(name, paired.conditions) for name in (method, form))
+        rates = (results.mean(name) for name in (method, form))
         rows.append((results.title(method), results.title(form), *rates, *reduction_cells(paired)))
     columns = ["Method", "Against", "With video (%)", "Without (%)", *REDUCTION_COLUMNS]
     caption = (
         f"The {results.overall} of each fused method, against that of its own audio-only form, "
-        f"which is trained in the same way. {WHAT_IS_CLEAR}"
+        f"which hears the same training speech. {WHAT_IS_CLEAR}"
     )
     table = results.table("video gain", caption, pd.DataFrame(rows, columns=columns), text=2)
     block = Block("What video adds", tables=[table], files=results.files("video_gain", "snr_gain"))
-    if len(results.undegraded("snr_gain")):
+    if results.undegraded("snr_gain")["method"].isin(results.audio_forms).any():
         block.tables.append(_gains_in_snr(results))
     if results.conditions == 1:
         return [block]
@@ -94,7 +94,8 @@ def video_blocks(results: Results) -> list[Block]:
         f"By how many percent each fused method's {results.measure} lies below that of its own "
         "audio-only form, with 95% intervals. A dash means that audio alone makes no error."
     )
-    cells = by_condition(results, results.tables["video_gain"], "reduction", digits=0)
+    gains = results.tables["video_gain"]
+    cells = by_condition(results, gains[gains["method"].isin(results.audio_forms)], "reduction", 0)
     each = Block("What video adds in each condition", "", _gain_pictures(results))
     each.tables = [upright(results.table("video gain by condition", caption, cells))]
     each.folded = len(results.noises) > 1 or len(cells) > 10
@@ -113,9 +114,10 @@ def _against_the_best(results: Results) -> Block:
         f"By how much {results.title(best)}, with {number(results.mean(best).value)}%, lowers each "
         f"other method's {results.overall}. {WHAT_IS_CLEAR}"
     )
+    title = "The best shown against the rest" if results.whole else "The best against the rest"
     text = "There is no correction for making many comparisons."
     table = results.table("comparisons", caption, cells)
-    return Block("The best against the rest", text, [], [table], results.files("comparisons"))
+    return Block(title, text, [], [table], results.files("comparisons"))
 
 
 def _unranked(results: Results, conditions: int) -> Block:

@@ -13,7 +13,7 @@ from avf.report.table import number
 
 def _in_conditions(results: Results, method: str, baseline: str | None = None) -> list[str]:
     """On clean speech and in the hardest noise."""
-    if not results.noises or method in results.clean_only:
+    if not results.noises:
         return []
     rates, sentences = results.rates.set_index(["method", "noise", "snr"])[results.value], []
     for noise, snr in (CLEAN[:2], results.hardest()):
@@ -28,14 +28,14 @@ def _in_conditions(results: Results, method: str, baseline: str | None = None) -
 
 
 def _lacking_forms(results: Results) -> list[str]:
-    table, features = results.settings.method_table(), results.features
+    table, features = results.method_table, results.features
     lacking = {
         entry.method: audio_form(table[entry.method], table, features)
         for entry in results.entries
-        if entry.name not in results.audio_forms
+        if entry.name in results.complete and entry.name not in results.audio_forms
     }
     forms = list(dict.fromkeys(filter(None, lacking.values())))
-    fused = [table[method].title for method, form in lacking.items() if form]
+    fused = [results.title_of(method) for method, form in lacking.items() if form]
     if not fused:
         return []
     return [f"For {listed(fused)}, it takes {listed(forms)} among the methods to tell."]
@@ -45,9 +45,9 @@ def _what_video_adds(results: Results) -> Finding | None:
     question, forms, lacking = "What video adds", results.audio_forms, _lacking_forms(results)
     if not forms:
         return Finding(question, lacking[0]) if lacking else None
-    method = next(name for name in (*results.ranked["method"], *results.unranked) if name in forms)
-    form, count = forms[method], results.reduction(method, forms[method]).conditions
-    ours, theirs = (number(results.mean(name, count).value) for name in (method, form))
+    method = next(name for name in results.ranked["method"] if name in forms)
+    form = forms[method]
+    ours, theirs = (number(results.mean(name).value) for name in (method, form))
     answer = (
         f"The {results.overall} of {results.title(method)} is {ours}%, against {theirs}% for its "
         f"audio-only form: {relation(results, method, form)}."
@@ -68,9 +68,12 @@ def _which_is_best(results: Results, *, with_conditions: bool) -> Finding:
     best, *others = results.ranked["method"]
     mean, title = results.mean(best), results.title(best)
     figure, details = f"{number(mean.value)}% (95% interval {mean.interval}%)", []
+    caveat = ""
     if others:
         answer = f"{title} has the lowest {results.overall}: {figure}."
         second = f"{results.title(others[0])}, with {number(results.mean(others[0]).value)}%"
+        if not results.reduction(best, others[0]).ci_low > 0:
+            caveat = f"Its lead over {results.title(others[0])} is not clear."
         if results.mean(others[0]).value == mean.value:
             details.append(f"It ties with {results.title(others[0])}.")
         else:
@@ -82,7 +85,7 @@ def _which_is_best(results: Results, *, with_conditions: bool) -> Finding:
     if results.unranked:
         names = listed([results.title(name) for name in results.unranked])
         details.append(f"Not ranked, because stored features lack some conditions: {names}.")
-    return Finding("Which method is best" if others else "The result", answer, details)
+    return Finding("Which method is best" if others else "The result", answer, details, caveat)
 
 
 def findings(results: Results) -> list[Finding]:

@@ -39,3 +39,8 @@ for (const form of document.querySelectorAll(".pairs")) {
   form.addEventListener("change", show);
   window.addEventListener("pageshow", show); // by then, a browser has restored the menus
 }
+
+// For browsers in which the style sheet cannot unfold them on paper.
+window.addEventListener("beforeprint", () => {
+  for (const folded of document.querySelectorAll("details")) folded.open = true;
+});

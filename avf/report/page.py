@@ -88,6 +88,7 @@ class Finding:
     question: str
     answer: str
     details: list[str] = field(default_factory=list)
+    caveat: str = ""  # that goes with the answer where there is no room for the details
 
 
 @dataclass

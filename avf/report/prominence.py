@@ -133,7 +133,7 @@ def _random_splits(results: Results, settings: ProminenceSettings) -> str | None
 
 
 def _methods(results: Results, settings: ProminenceSettings) -> list[str]:
-    table, sentences = settings.method_table(), []
+    table, sentences = results.method_table, []
     is_learned = [table[name].fusion == FUSIONS["learned"] for name in results.methods]
     if agreement := results.overview.agreement:
         sentences.append(
@@ -193,4 +193,5 @@ def chapter(results: Results) -> StudyText:
     ]
     items = counted(results.rates["words"].iloc[0], "word")
     splits = _random_splits(results, settings)
-    return StudyText(blocks, items, splits, _methods(results, settings), _terms(results))
+    methods = _methods(results.tested, settings)
+    return StudyText(blocks, items, splits, methods, _terms(results.tested))

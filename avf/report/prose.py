@@ -58,8 +58,9 @@ def about(results: Results, told: StudyText) -> str:
     if band := results.survey.band:
         tested += f", with sound up to {kilohertz(band)}"
     sentences = [f"Tested on {tested}.", _left_out(results)]
-    if results.hidden:
-        sentences.append(f"The setting report.methods hides {counted(results.hidden, 'method')}.")
+    if results.whole:
+        shown = f"{len(results.entries)} of the {len(results.whole.entries)} methods"
+        sentences.append(f"The figures and tables show {shown}, as report.methods asks.")
     return " ".join([*sentences, PROTOCOLS[results.protocol], _intervals(results)])
 
 
@@ -72,7 +73,7 @@ def _folds(results: Results) -> str:
 
 def _ideas(results: Results) -> Iterator[str]:
     """On what the config adds to the built-in methods and conditions."""
-    settings, table = results.settings, results.settings.method_table()
+    settings, table = results.settings, results.method_table
     for name in results.degradations:
         levels = listed([tick_text(level) for level in settings.degradations[name].levels])
         unit = f" ({BUILT_IN_LEVELS[name][2]})" if name in BUILT_IN_LEVELS else ""
@@ -100,7 +101,7 @@ def methods_paragraph(results: Results, told: StudyText, version: str) -> str:
         told.splits or _folds(results),
     ]
     if results.noises:
-        snrs = listed([f"{snr:g}".replace("-", "−") for snr in results.settings.snrs])
+        snrs = listed(list(map(tick_text, results.settings.snrs)))
         sentences.append(
             f"Noise ({', '.join(results.noises)}) was added at {snrs} dB SNR, measured from "
             "the ITU-T P.56 active speech level after G.712 filtering."

@@ -11,9 +11,6 @@ from avf.report.page import Block
 from avf.report.results import Results
 from avf.report.table import Table
 
-FOR_VIDEO = {"framing", "lip_components", "tau", "delay", "dct_size", "video_contour"}
-FOR_AUDIO = {"band", "cepstra", "audio_contour"}
-
 
 def _shown(value: object) -> str:
     """Files by name alone: the page may be passed on, and paths tell of people and machines."""
@@ -34,6 +31,7 @@ def _rows(value: object, key: str = "") -> Iterator[tuple[str, str]]:
 def _idle_settings(results: Results) -> set[str]:
     """Those of a study's keys that played no part in this run."""
     settings, is_demo = results.settings, results.settings.corpus == DEMO
+    used = {key for name in results.methods for key in results.method_table[name].settings}
     applies = {
         "demo": is_demo,
         "synthetic": settings.synthetic and not is_demo,
@@ -41,8 +39,8 @@ def _idle_settings(results: Results) -> set[str]:
         "folds": settings.split != "manifest" and bool(results.overview.folds),
         "min_kappa": bool(results.overview.agreement),
         **dict.fromkeys(["repeats", "test_share"], not results.overview.folds),
-        **dict.fromkeys(FOR_VIDEO, results.sees),
-        **dict.fromkeys(FOR_AUDIO, results.overview.hears),
+        "framing": results.sees,
+        **{key: key in used for key in settings.sweepable},
     }
     return {key for key, does in applies.items() if not does}
 
@@ -55,7 +53,11 @@ def settings_block(
     aligned: bool,
 ) -> Block:
     """`aligned` says whether the aligner had work."""
-    applied = {key: value for key, value in config.items() if aligned or key != "aligner"}
+    applied = dict(config)
+    if not aligned:
+        del applied["aligner"]
+    if not any(each.sees and each.settings.framing == "face" for each in studies):
+        del applied["face_model"]
     for results in studies:
         idle, section = _idle_settings(results), config[results.study.name]
         applied[results.study.name] = {key: section[key] for key in section if key not in idle}
@@ -63,9 +65,12 @@ def settings_block(
     programs = pd.DataFrame(
         [(_shown(name), version) for name, version in versions], columns=["Program", "Version"]
     )
+    names = {each.title(name): name for each in studies for name in each.looks}
+    methods = pd.DataFrame(names.items(), columns=["Method", "Name"])
     tables = [
+        Table("names", "The methods' names in configs and result files.", methods, text_columns=2),
         Table("settings", "The settings of this run.", settings, text_columns=2),
         Table("versions", "The programs of this run.", programs, text_columns=2),
     ]
     text = "The provenance also has every input file's SHA-256 digest."
-    return Block("Settings and versions", text, [], tables, ["provenance.json"], folded=True)
+    return Block("Names, settings and versions", text, [], tables, ["provenance.json"], folded=True)

@@ -33,7 +33,7 @@ def _tuning(results: Results) -> list[Block]:
         texts.append(
             f"Of {taus['folds_chosen'].sum()} folds, the protocol chose {', '.join(chosen)}."
         )
-        table = results.settings.method_table()
+        table = results.method_table
         entry = plainest(e for e in results.entries if "cca_window" in table[e.method].streams)
         if entry.values:
             texts.append(f"That is for {results.title(entry.name)}.")
@@ -74,7 +74,7 @@ def training_terms(results: Results) -> str:
     kinds = {recipe.kind for recipe in used_streams(results).values()}
     if "hmm" not in kinds or "robust" not in kinds:
         return ""
-    return " The robust methods train with added noise and babble, and the others on clean speech."
+    return " The robust methods train with added noise and babble, the others' HMMs without."
 
 
 def robust_training(results: Results) -> str:
@@ -87,7 +87,7 @@ def robust_training(results: Results) -> str:
 
 
 def used_streams(results: Results) -> dict[str, StreamRecipe]:
-    table = results.settings.method_table()
+    table = results.method_table
     recipes = stream_table(results.features, MODALITIES)
     return {name: recipes[name] for method in results.methods for name in table[method].streams}
 
@@ -129,7 +129,7 @@ def _cutting(results: Results, settings: RecognitionSettings) -> str:
 
 
 def _methods(results: Results, settings: RecognitionSettings) -> list[str]:
-    table, streams = settings.method_table(), used_streams(results)
+    table, streams = results.method_table, used_streams(results)
     kinds, sentences = {recipe.kind for recipe in streams.values()}, [_cutting(results, settings)]
     sentences += feature_sentences(results)
     if "cca_window" in streams and "tau" not in settings.sweep:
@@ -168,6 +168,6 @@ def chapter(results: Results) -> StudyText:
     ]
     tokens = counted(results.rates["tokens"].iloc[0], "token")
     items = f"{tokens} of {len(results.overview.vocabulary)} words"
-    methods = _methods(results, results.settings)
-    terms = _cutting(results, results.settings) + training_terms(results)
+    methods = _methods(results.tested, results.settings)
+    terms = _cutting(results, results.settings) + training_terms(results.tested)
     return StudyText(blocks, items, None, methods, terms)

@@ -15,7 +15,7 @@ from avf.conditions import UNDEGRADED, Condition
 from avf.config import DEMO, Config, StudySettings
 from avf.corpus.listings import Overview
 from avf.corpus.survey import Survey
-from avf.parts import Extractor
+from avf.parts import Extractor, Method
 from avf.report import plots
 from avf.report.page import Block, Picture
 from avf.report.style import Look, looks_of
@@ -25,7 +25,7 @@ from avf.sweeps import Entry, first_of
 
 
 def condition_name(noise: str, snr: float) -> str:
-    return "clean speech" if np.isinf(snr) else f"{noise} at {snr:g} dB".replace(" at -", " at −")
+    return "clean speech" if np.isinf(snr) else f"{noise} at {plots.tick_text(snr)} dB"
 
 
 def estimate(row: Any, column: str, digits: int = 1) -> Estimate:
@@ -53,19 +53,29 @@ class Results:
     overview: Overview
     survey: Survey
     sees: bool  # whether any method uses the picture
-    hidden: int = 0  # how many methods were tested and are not shown
+    modalities: list[str]  # that the corpus has
+    whole: "Results | None" = None  # if these are only the methods that the report shows
 
     def showing(self, methods: Collection[str]) -> "Results":
         """With these methods alone, if the study has any. One of them must have a mean."""
-        entries = [entry for entry in self.entries if entry.method in methods]
-        if not entries:
+        entries = [entry for entry in self.entries if {entry.method, entry.name} & set(methods)]
+        if len(entries) in (0, len(self.entries)):
             return self
         if not any(entry.name in self.complete for entry in entries):
             entries += [entry for entry in self.entries if entry.name == self.best]
         names, tables = [entry.name for entry in entries], {}
         for name, table in self.tables.items():
             tables[name] = table[table.filter(["method", "baseline"]).isin(names).all(axis=1)]
-        return replace(self, entries=entries, tables=tables, hidden=len(self.entries) - len(names))
+        return replace(self, entries=entries, tables=tables, whole=self)
+
+    @property
+    def tested(self) -> "Results":
+        """With all methods, shown or not. Findings and the methods paragraph are of these."""
+        return self.whole or self
+
+    @cached_property
+    def method_table(self) -> dict[str, Method]:
+        return self.settings.method_table(self.modalities)
 
     @property
     def settings(self) -> StudySettings:
@@ -120,7 +130,9 @@ class Results:
 
     @cached_property
     def audio_forms(self) -> dict[str, str]:
-        return audio_forms(self.entries, self.settings.method_table(), self.features)
+        """For the fused methods that have a mean."""
+        entries = [entry for entry in self.entries if entry.name in self.complete]
+        return audio_forms(entries, self.method_table, self.features)
 
     @property
     def heading(self) -> str:
@@ -130,11 +142,15 @@ class Results:
     def label(self) -> str:
         return self.study.metric.axis
 
+    def title_of(self, method: str) -> str:
+        """By its own name, without the values of a sweep."""
+        own = self.settings.fusions.get(method)
+        return (own and own.title) or self.method_table[method].title
+
     @cached_property
     def looks(self) -> dict[str, Look]:
-        methods = self.settings.method_table()
         titles = {
-            entry.name: f"{methods[entry.method].title} {entry.name[len(entry.method) :]}".strip()
+            entry.name: f"{self.title_of(entry.method)} {entry.name[len(entry.method) :]}".strip()
             for entry in self.entries
         }
         return looks_of(titles, {self.names_of([method])[0]: method for method in self.methods})
@@ -230,7 +246,8 @@ class Results:
         return Picture.of(f"{self.study.name} {name}", title, figure)
 
     def table(self, name: str, caption: str, cells: pd.DataFrame, text: int = 1) -> Table:
-        return Table(f"{self.study.name} {name}", caption, cells, set(), text, self.marks)
+        marks = [*self.marks, "Not all tested methods are shown"] if self.whole else self.marks
+        return Table(f"{self.study.name} {name}", caption, cells, set(), text, marks)
 
     def headline(self) -> Picture:
         over = f"Mean over {self.conditions} conditions" if self.conditions > 1 else "Clean speech"

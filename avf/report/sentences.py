@@ -94,7 +94,7 @@ def _examples(results: Results) -> Block:
 
 
 def _methods(results: Results) -> list[str]:
-    table, streams = results.settings.method_table(), used_streams(results)
+    table, streams = results.method_table, used_streams(results)
     languages = [
         f"the grammar {Path(path).name}" if path else "a bigram model of the training part"
         for path in results.values_of("grammar")
@@ -145,4 +145,6 @@ def chapter(results: Results) -> StudyText:
     sentences = counted(results.tables["hypotheses"]["id"].nunique(), "sentence")
     items = f"{sentences} with {counted(results.rates['words'].iloc[0], 'word')}"
     terms = "The word error rate (WER) counts wrong, missing and extra words in whole sentences."
-    return StudyText(blocks, items, None, _methods(results), terms + training_terms(results))
+    return StudyText(
+        blocks, items, None, _methods(results.tested), terms + training_terms(results.tested)
+    )

@@ -52,7 +52,7 @@ def _for_publication(chapters: list[Chapter]) -> dict[str, str | bytes]:
     for table in (table for block in blocks for table in block.tables):
         table.name = _file_stem(table.name, taken)
         files[f"tables/{table.name}.csv"] = csv_table(table.spreadsheet())
-        files[f"tables/{table.name}.tex"] = table.latex()
+        files |= {f"tables/{name}": text for name, text in table.latex_files().items()}
     return files
 
 
@@ -61,7 +61,7 @@ def _chapter(results: Results, told: StudyText) -> Chapter:
         name=results.study.name,
         title=results.study.title,
         blocks=told.blocks,
-        findings=findings(results),
+        findings=findings(results.tested),
         terms=told.terms,
         about=prose.about(results, told),
         marks=results.marks,
@@ -73,7 +73,8 @@ def _for_the_terminal(chapters: list[Chapter]) -> str:
     lines = []
     for chapter in (chapter for chapter in chapters if chapter.findings):
         lines.append(chapter.title + "".join(f" [{mark}]" for mark in chapter.marks))
-        lines += [f"  {finding.question}: {finding.answer}" for finding in chapter.findings]
+        for finding in chapter.findings:
+            lines.append(f"  {finding.question}: {finding.answer} {finding.caveat}".rstrip())
     return "\n".join(lines)
 
 
@@ -92,6 +93,7 @@ def run(
     input_digests: Path,
     config: dict[str, object],
     entries: dict[str, list[Entry]],
+    modalities: dict[str, list[str]],
     versions: dict[str, str],
 ) -> None:
     """The inputs are those of all studies, in the config's order."""
@@ -111,8 +113,9 @@ def run(
             overview,
             survey,
             sees=bool(_of_study(tracks, name)),
+            modalities=modalities[name],
         ).showing(settings.report.methods or ())
-        studies.append(results)
+        studies.append(results.tested)
         listings = [read_listing(path, list[Utterance]) for path in _of_study(utterances, name)]
         material = Material(
             [row for listing in listings for row in listing],
@@ -123,7 +126,7 @@ def run(
             told = results.study.chapter(results)
             chapters.append(_chapter(results, told))
             checks += check_blocks(results, material)
-        paragraph = prose.methods_paragraph(results, told, versions["avf"])
+        paragraph = prose.methods_paragraph(results.tested, told, versions["avf"])
         methods.append(Block(results.study.title, paragraph))
     if checks:
         chapters.append(Chapter("checks", "Checks on the data", checks))

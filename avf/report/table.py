@@ -18,8 +18,12 @@ LATEX = {
 }
 # Widths in characters.
 LONG_TEXT = 30  # longer text is wrapped
-HEADING = 13
-PRINTED_PAGE, LATEX_PAGE = 115, 68
+HEADING = 10
+PRINTED_PAGE, LATEX_PAGE = 115, 78
+LATEX_LINES = 48  # that fit into a float, besides the note and a caption
+HEADING_LINES = 5
+LATEX_START = (r"% Needs \usepackage{booktabs}.", r"\begingroup\footnotesize\tabcolsep=4pt")
+LATEX_END = "\\par\\endgroup\n"
 
 
 def number(value: float, digits: int = 1) -> str:
@@ -69,7 +73,10 @@ def _latex_cell(cell: Cell) -> str:
     text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.is_best else latex_text(cell.text)
     if len(cell.text) > LONG_TEXT:
         text = re.sub(r"(?<=[a-z][._/])(?=[a-z])|(?<=\\_)", r"\\allowbreak{}", text)
-    return rf"{text} {{\scriptsize({latex_text(cell.interval)})}}" if cell.interval else text
+    if not cell.interval:
+        return text
+    lines = rf"{text}\\[-2pt]\scriptsize {latex_text(cell.interval)}"
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
 
 
 def _heading_lines(name: str) -> list[str]:
@@ -79,6 +86,18 @@ def _heading_lines(name: str) -> list[str]:
 def _latex_heading(name: str, side: str) -> str:
     lines = r"\\".join(map(latex_text, _heading_lines(name)))
     return rf"\shortstack[{side}]{{{lines}}}"
+
+
+def _height(row: list[Cell]) -> int:
+    """In lines."""
+    return max(len(cell.text) // (LONG_TEXT + 1) + 1 + bool(cell.interval) for cell in row)
+
+
+def _page_by_page(rows: list[list[Cell]]) -> list[list[list[Cell]]]:
+    """In equal shares."""
+    pages = math.ceil(sum(map(_height, rows)) / (LATEX_LINES - HEADING_LINES))
+    share = math.ceil(len(rows) / max(pages, 1)) or 1
+    return [rows[first : first + share] for first in range(0, len(rows), share)]
 
 
 @dataclass
@@ -95,6 +114,11 @@ class Table:
     text_columns: int = 1
     marks: Sequence[str] = ()  # such as "Synthetic data"
 
+    def latex_files(self) -> dict[str, str]:
+        """By name."""
+        numbered = enumerate(self.latex(), 1)
+        return {f"{self.name}{f'_{n}' if n > 1 else ''}.tex": text for n, text in numbered}
+
     def rows(self) -> list[list[Cell]]:
         names = self.cells.columns
         return [
@@ -102,20 +126,18 @@ class Table:
             for row, cells in enumerate(self.cells.to_numpy(object))
         ]
 
-    def _widths(self, *, inline: bool) -> list[float]:
-        """Intervals are in small type: `inline`, or else below their values."""
+    def _widths(self) -> list[float]:
+        """Intervals stand below their values, in small type."""
         widths = []
         for name, *cells in zip(self.cells.columns, *self.rows(), strict=True):
             text = max((min(len(cell.text), LONG_TEXT) for cell in cells), default=0)
-            interval = 0.7 * max((len(cell.interval) for cell in cells), default=0)
-            body = text + interval + 1 if inline else max(text, interval)
-            heading = _heading_lines(str(name)) if inline else str(name).split()
-            widths.append(2.5 + max([body, *map(len, heading)]))
+            interval = 0.8 * max((len(cell.interval) for cell in cells), default=0)
+            widths.append(2 + max(text, interval, *map(len, _heading_lines(str(name)))))
         return widths
 
-    def parts(self, page: int = PRINTED_PAGE, *, inline: bool = False) -> list["Table"]:
+    def parts(self, page: int = PRINTED_PAGE) -> list["Table"]:
         """Each fits a page of that width, and repeats the columns that name the rows."""
-        widths, keys = self._widths(inline=inline), list(range(self.text_columns))
+        widths, keys = self._widths(), list(range(self.text_columns))
         groups: list[list[int]] = [[]]
         for column in range(self.text_columns, len(widths)):
             if groups[-1] and sum(widths[each] for each in (*keys, *groups[-1], column)) > page:
@@ -123,25 +145,35 @@ class Table:
             groups[-1].append(column)
         return [replace(self, cells=self.cells.iloc[:, keys + group]) for group in groups]
 
-    def _tabular(self) -> list[str]:
-        rows, layout, headings = self.rows(), "", []
+    def _tabular(self, rows: list[list[Cell]]) -> list[str]:
+        layout, headings = "", []
         for column, name in enumerate(self.cells.columns):
             side = "l" if column < self.text_columns else "r"
             is_long = any(len(row[column].text) > LONG_TEXT for row in rows)
-            layout += r"p{0.4\linewidth}" if is_long else side
+            layout += r"p{0.38\linewidth}" if is_long else side
             headings.append(_latex_heading(str(name), side))
         texts = [headings, *(list(map(_latex_cell, row)) for row in rows)]
         head, *body = (" & ".join(row) + r" \\" for row in texts)
-        begin = rf"\begin{{tabular}}{{{layout}}}"
-        return [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+        begin, end = rf"\begin{{tabular}}{{{layout}}}", r"\end{tabular}\par\smallskip"
+        return [begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", end]
 
-    def latex(self) -> str:
-        r"""For `\input`, within a `table` environment or without."""
-        lines = [r"% Needs \usepackage{booktabs}.", r"\begingroup\small"]
-        for part in self.parts(LATEX_PAGE, inline=True):
-            lines += [*part._tabular(), r"\par\smallskip"]
-        note = " ".join([self.caption, *(f"{mark}." for mark in self.marks)])
-        return "\n".join([*lines, rf"{{\footnotesize {latex_text(note)}\par}}", r"\endgroup", ""])
+    def latex(self) -> list[str]:
+        r"""Files for `\input`, each of which fits into a `table` environment on one page."""
+        pages: list[list[str]] = []
+        room = 0
+        for part in self.parts(LATEX_PAGE):
+            for rows in _page_by_page(part.rows()):
+                height = HEADING_LINES + sum(map(_height, rows))
+                if height > room:
+                    pages.append([])
+                    room = LATEX_LINES
+                pages[-1] += part._tabular(rows)
+                room -= height
+        files, note = [], " ".join([self.caption, *(f"{mark}." for mark in self.marks)])
+        for page, lines in enumerate(pages, 1):
+            which = f" Part {page} of {len(pages)}." if len(pages) > 1 else ""
+            files.append("\n".join([*LATEX_START, *lines, latex_text(note + which), LATEX_END]))
+        return files
 
     def spreadsheet(self) -> pd.DataFrame:
         """Plain values. The intervals' bounds follow in columns of their own."""

@@ -79,11 +79,11 @@ def _series(results: Results, key: str) -> list[list[Entry]]:
 
 def _sweep_picture(results: Results, key: str, series: list[list[Entry]]) -> Picture:
     places = _places([entry.values[key] for entry in series[0]])
-    titles, rows, looks = results.settings.method_table(), [], {}
+    rows, looks = [], {}
     for entries in series:
         line = plainest(entries)
         others = ",".join(f"{name}={text}" for name, text in line.values.items() if name != key)
-        title = titles[line.method].title + (f" [{others}]" if others else "")
+        title = results.title_of(line.method) + (f" [{others}]" if others else "")
         looks[line.name] = results.looks[line.name]._replace(title=title)
         for entry in entries:
             mean = results.mean(entry.name)

@@ -100,7 +100,7 @@ def test_faces_and_voices_can_be_left_out(results, tmp_path):
 
 
 def test_latex_special_characters_are_escaped():
-    latex = Table("t", "", pd.DataFrame({"a": [r"\~^#${}<"], "b": [-1.25]})).latex()
+    (latex,) = Table("t", "", pd.DataFrame({"a": [r"\~^#${}<"], "b": [-1.25]})).latex()
     assert (
         r"\textbackslash{}\textasciitilde{}\textasciicircum{}\#\$\{\}\textless{} & $-$1.2 \\"
         in latex

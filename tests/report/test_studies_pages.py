@@ -155,10 +155,8 @@ def test_every_exported_table_compiles_with_latex_and_fits_its_page(run, tmp_pat
     needs("pdflatex")
     paths = sorted(run.results.glob("tables/*.tex"))
     assert len(paths) > 20
-    assert [path.stem for path in paths if "Synthetic data" not in path.read_text()] == [
-        "settings",
-        "versions",
-    ]
+    unmarked = {path.stem.split("_")[0] for path in paths if "Synthetic" not in path.read_text()}
+    assert unmarked == {"names", "settings", "versions"}
     body = "".join(rf"\begin{{table}}\input{{{path}}}\end{{table}}\clearpage" for path in paths)
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
@@ -166,7 +164,7 @@ def test_every_exported_table_compiles_with_latex_and_fits_its_page(run, tmp_pat
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
-    assert r"Overfull \hbox" not in done.stdout
+    assert re.findall(r"Overfull \\hbox.*|Float too large.*", done.stdout) == []
 
 
 def test_a_setting_picks_the_methods_shown(run, opened, tmp_path):
@@ -178,8 +176,9 @@ def test_a_setting_picks_the_methods_shown(run, opened, tmp_path):
         "Audio FF",
         "AV DF",
     ]
-    assert "FLDF" not in page.inner_text("main")
-    assert "hides 15 methods" in page.inner_text(".card")
+    assert "FLDF" not in page.inner_text("#prominence")
+    assert "show 2 of the 17 methods" in page.inner_text(".card")
+    assert page.inner_text(".lead >> nth=1") in run.stdout  # the best of all is still the best
     assert len(table(folder / "results/prominence/means.csv")) == 17
     config["report"]["methods"] = "av_lerned"
     assert "did you mean 'av_learned'" in avf("run", write_config(folder, config), ok=False).text

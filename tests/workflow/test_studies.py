@@ -149,7 +149,9 @@ def test_audio_only_and_published(folder):
     assert (len(detection), set(detection["words"])) == (6, {288})
     assert rates["error"].iloc[0] < 30
     assert detection["eer"].max() < 40
-    assert "Tuned on the test data" in (folder / "results/report.html").read_text()
+    page = (folder / "results/report.html").read_text()
+    assert "Tuned on the test data" in page
+    assert "What video adds" not in page
     assert Recognizer(folder / "results").recognize(folder / "s01_manima_1.wav").word == "manima"
 
 

@@ -94,6 +94,7 @@ rule report_page:
         settings=values(
             config=RUN.config.model_dump(exclude={"output", "include"}),
             entries={study: outline.entries for study, outline in OUTLINES.items()},
+            modalities={study: outline.modalities for study, outline in OUTLINES.items()},
             versions=RUN.versions,
         ),
         listings=RUN.digests,
