@@ -68,7 +68,7 @@ sentences:
   # tau: 5 # one value here
   # state_length: 0.04 # seconds of a word's typical length for each of its states
   # inner_folds: 6 # one of them is held out of each training part, for tuning
-  epochs: 20 # of the networks; left out, up to 60 and fewer for a large corpus
+  epochs: 20 # of the networks; left out, up to 90 and fewer for a large corpus
   demo: {speakers: 2, sentences: 30}
 
 prominence:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
-MOST_NAMED = 8
+MOST_NAMED = 40
 FILE_NAME = re.compile(r"^(the sound of )?.*?\.\w{2,5}(?= (?:is|has|uses|changes) |: )")
 QUOTED_OR_NUMBER = re.compile(r"((?<!\w)'.*?'(?!\w)|(?<![\w.])\d+(?:\.\d+)?\b)")
 

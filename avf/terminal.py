@@ -38,7 +38,7 @@ def describe_error(error: AvfError | OSError) -> str:
 def note_corpus(notes: Sequence[str], left_out: Mapping[str, str]) -> None:
     lines = []
     for reason, names in by_reason(left_out).items():
-        rows = names[0] if len(names) == 1 else f"{len(names):,} rows ({some_of(names, 3)})"
+        rows = names[0] if len(names) == 1 else f"{len(names):,} rows ({some_of(names)})"
         lines.append(f"Left out {rows}: {reason}")
     for part in ([f"Note: {note}" for note in folded(notes)], lines):
         if part:

@@ -36,6 +36,8 @@ LONGEST_PIECE = 600  # 10 ms frames of an utterance that a network learns from a
 COURSE = Course(
     dilations=((1, 1, 1, 2), (1, 1, 2, 4, 8)), width=96, frames=5_400_000, epochs=(6, 60), silence=0
 )
+LIPS_COURSE = replace(COURSE, frames=8_100_000, epochs=(6, 90))  # lips take longer to learn
+MEAN_ERROR = 0.4  # of a frame's distance from the mean
 HELD_UNTIL = 0.6  # the share of the networks' training that goes without the held-out utterances
 # The held-out copies that the fusion learns from: the SNRs, and whether the picture is spoiled.
 FUSION_COPIES = (
@@ -46,6 +48,16 @@ FUSION_COPIES = (
     ((10, 40), True),
     ((-10, 15), True),
 )
+
+
+class _OffCentreLips(LipLessons):
+    """Lips lose their utterance's mean, which moves with its words and pauses. So does this one."""
+
+    def vary(self, which: np.ndarray, rng: np.random.Generator) -> Frames:
+        frames = super().vary(which, rng)
+        errors = frames.data[rng.integers(len(frames.data), size=len(which))]
+        errors *= MEAN_ERROR * rng.standard_normal((len(which), 1), np.float32)
+        return frames.like(frames.data + frames.spread(errors))
 
 
 def fit_gaussians(
@@ -99,13 +111,14 @@ def fit_network(
         ]
     )
     lessons: Lessons
+    course = COURSE
     if bank is not None:
         spectra = Frames(part.utterances.spectra.data, pieces)
         lessons = SoundLessons(spectra, bank, new_voices=new_voices)
     elif source == "video":
         space = LipSpace.of(part.utterances.sources[source])
         frames = Frames(part.utterances.projected(source, space.basis).data, pieces)
-        lessons = LipLessons(frames, space, rng, new_faces=new_voices)
+        lessons, course = _OffCentreLips(frames, space, rng, new_faces=new_voices), LIPS_COURSE
     else:
         copies = [copy.sources[source] for copy in (part.utterances, *noisy)]
         lessons = FeatureLessons(copies, lengths, pieces)
@@ -116,7 +129,7 @@ def fit_network(
         Frames(part.fine_states().data, pieces),
         part.alignment.topology.counts,
         [(rest, HELD_UNTIL), (every, 1 - HELD_UNTIL)],
-        COURSE.lasting(epochs),
+        course.lasting(epochs),
         rng,
     )
     return TrainedStream(NetworkStream(source, network), [NetworkStream(source, inner)])
