@@ -80,16 +80,17 @@ def _examples(results: Results) -> Block:
     ids, rows = table.index.unique("id"), []
     for name in ids[np.unique(np.linspace(0, len(ids) - 1, EXAMPLES).astype(int))]:
         reference = table.loc[(name, results.best), "reference"]
-        rows.append((name, "Said", _marked(reference, reference)))
+        rows.append((f"Said in {name}", _marked(reference, reference)))
         for method in methods:
             hypothesis = table.loc[(name, method), "hypothesis"]
-            rows.append(("", results.title(method), _marked(reference, hypothesis)))
-    cells = pd.DataFrame(rows, columns=["Utterance", "Method", "Words"])
+            rows.append((results.title(method), _marked(reference, hypothesis)))
+    cells = pd.DataFrame(rows, columns=["Method", "Words"])
     caption = (
         f"For {condition_name(results.noise_title(noise), snr)}, from evenly spaced utterances. "
         "Wrong words are in brackets, and […] is a missing one."
     )
-    tables = [results.table("examples", caption, cells, text=3)]
+    tables = [results.table("examples", caption, cells, text=2)]
+    tables[0].best = {(row, "Method") for row in range(0, len(rows), len(methods) + 1)}
     return Block("Example transcripts", tables=tables, files=results.files("hypotheses"))
 
 
