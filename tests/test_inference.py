@@ -59,6 +59,7 @@ def models(data, face_model, tmp_path_factory):
             "split": "utterances",
             "noises": [],
             "methods": "ei",
+            "epochs": 30,
         },
         "prominence": {
             "corpus": "emphasis.csv",

@@ -2,7 +2,7 @@
 
 import math
 
-from avf.config import ProminenceSettings
+from avf.config import DEMO, ProminenceSettings
 from avf.corpus.annotations import agreement, is_prominent
 from avf.corpus.checked import Corpus, by_speaker
 from avf.corpus.listings import SpeakerAgreement
@@ -71,7 +71,7 @@ def _label_and_split(corpus: Corpus, settings: ProminenceSettings) -> None:
 def _note_empty_tiers(corpus: Corpus) -> None:
     """A script may have put an empty tier into files that nobody has labelled yet."""
     plain = sum(not any(labels) for labels in corpus.labels.values())
-    if plain > MOSTLY_PLAIN * len(corpus.labels):
+    if plain > MOSTLY_PLAIN * len(corpus.labels) and corpus.settings.corpus != DEMO:
         corpus.notes.append(
             f"{plain:,} of {len(corpus.labels):,} labelled rows have no prominent word. An empty "
             "tier says that none is; remove it from the rows that are not labelled yet"

@@ -38,7 +38,7 @@ def _lacking_forms(results: Results) -> list[str]:
     fused = [results.title_of(method) for method, form in lacking.items() if form]
     if not fused:
         return []
-    return [f"For {listed(fused)}, it takes {listed(forms)} among the methods to tell."]
+    return [f"To tell that for {listed(fused)}, add {listed(forms)} to the methods."]
 
 
 def _what_video_adds(results: Results) -> Finding | None:

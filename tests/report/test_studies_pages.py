@@ -31,7 +31,12 @@ CONFIG = {
         "methods": ["audio", "ei"],
     },
     "prominence": QUICK
-    | {"corpus": "sentences.csv", "repeats": 2, "degradations": {"offset": [0.2]}},
+    | {
+        "corpus": "sentences.csv",
+        "speakers": "s02",
+        "repeats": 2,
+        "degradations": {"offset": [0.2]},
+    },
 }
 
 

@@ -154,7 +154,7 @@ def test_one_more_speaker_in_prominence(sentences):
 def test_tau_reruns_its_own_stream_alone(words):
     words.config["recognition"]["tau"] = 2
     jobs = [job for job in words.run() if steps([job]) - {"tables", *ENDING}]
-    assert steps(jobs) == {"train", "score", "fuse"}
+    assert steps(jobs) == {"train", "tune", "score", "fuse"}
     assert all("cca_window" in job for job in jobs)
 
 
