@@ -55,7 +55,11 @@ def _without(part: str) -> AbstractContextManager[Any]:
         "following the lag": (robust_training, "fit_sharpness", lambda *_: 0.0),
         "the gate": (PictureGate, "__call__", lambda _, opinions, signs: opinions.fused),
         "knowing the word": (learned.Stack, "log_odds", as_unseen),
-        "the other words": (learned, "beside_others", lambda own, _: np.vstack([own, 0 * own])),
+        "the other words": (
+            learned,
+            "beside_others",
+            lambda own, _: np.pad(own, ((0, 2 * len(own)), (0, 0))),
+        ),
     }
     return patch.object(*replacements[part]) if part in replacements else nullcontext()
 
