@@ -7,14 +7,15 @@ from avf.recognition.hmm import Trainer, WordModels, score
 from benchmarks.timing import seconds
 
 WORDS, TRAIN, TEST, STATES, DIMENSIONS, ITERATIONS = 16, 126, 42, 18, 48, 10
+LENGTH = 80  # frames, on average
 SAMPLE = 2  # words that the slow libraries train, and whose tokens they score
 
 
-def tokens(per_word: int, seed: int, *, equal: bool = False) -> tuple[Frames, np.ndarray]:
+def tokens(per_word: int, seed: int) -> tuple[Frames, np.ndarray]:
     centres = np.random.default_rng(0).normal(0, 0.5, (WORDS, STATES, 3, DIMENSIONS))
     rng, labels, sequences = np.random.default_rng(seed), np.repeat(np.arange(WORDS), per_word), []
     for word in labels:
-        length = 80 if equal else rng.integers(60, 101)
+        length = rng.integers(LENGTH - 20, LENGTH + 21)
         means = centres[word, np.arange(length) * STATES // length, rng.integers(3, size=length)]
         sequences.append(rng.normal(means, 0.8).astype(np.float32))
     return Frames.of(sequences), labels
@@ -51,37 +52,15 @@ def hmmlearn() -> dict[str, float]:
 
 def pomegranate() -> dict[str, float]:
     """On tokens of equal length, which lets it batch them."""
-    import torch
-    from pomegranate.distributions import Normal
-    from pomegranate.gmm import GeneralMixtureModel
-    from pomegranate.hmm import DenseHMM
+    from benchmarks.stock_hmm import batch, chain, improve
 
-    torch.set_num_threads(1)
-    first = start()
-    train = torch.tensor(tokens(TRAIN, 1, equal=True)[0].data).reshape(WORDS, TRAIN, 80, -1)
-    test = torch.tensor(tokens(TEST, 2, equal=True)[0].data).reshape(WORDS * TEST, 80, -1)
-
-    def model(word: int) -> DenseHMM:
-        own = first.to_hmmlearn(word)
-        states = [
-            GeneralMixtureModel(
-                [
-                    Normal(m.astype("f4"), v.astype("f4"), "diag", min_cov=1e-3)
-                    for m, v in zip(means, variances, strict=True)
-                ]
-            )
-            for means, variances in zip(own.means_, own.covars_, strict=True)
-        ]
-        edges = (0.99 * own.transmat_).astype("f4")
-        starts, ends = own.startprob_.astype("f4"), np.full(STATES, 1 / STATES, "f4")
-        return DenseHMM(states, edges, starts, ends, check_data=False)
-
-    def fit() -> None:
-        for own, frames in zip(models, train, strict=False):
-            for _ in range(ITERATIONS):
-                own.summarize(frames)
-                own.from_summaries()
-
-    models = [model(word) for word in range(SAMPLE)]
-    scoring = seconds(lambda: [own.log_probability(test) for own in models], 2)
-    return {"train": seconds(fit) * WORDS / SAMPLE, "score": scoring * WORDS / SAMPLE}
+    (frames, labels), first = tokens(TRAIN, 1), start()
+    train = [batch(frames.select(labels == word).split(), LENGTH) for word in range(SAMPLE)]
+    test = batch(tokens(TEST, 2)[0].split(), LENGTH)
+    starts = [first.to_hmmlearn(word) for word in range(SAMPLE)]
+    models = [chain(each.means_, each.covars_) for each in starts]
+    scoring = seconds(lambda: [model.log_probability(test) for model in models], 2)
+    training = seconds(
+        lambda: [improve(*pair, ITERATIONS) for pair in zip(models, train, strict=True)]
+    )
+    return {"train": training * WORDS / SAMPLE, "score": scoring * WORDS / SAMPLE}

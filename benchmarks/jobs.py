@@ -17,9 +17,11 @@ class Job:
     step: str
     arguments: dict[str, Any]
 
+    def typed(self, **changes: Any) -> dict[str, Any]:
+        return typed_arguments(import_module(self.step).run, self.arguments | changes)
+
     def run(self, output: Path, **changes: Any) -> None:
-        run = import_module(self.step).run
-        run(**typed_arguments(run, self.arguments | changes | {"output": output}))
+        import_module(self.step).run(**self.typed(output=output, **changes))
 
 
 def finished_jobs(results: Path) -> dict[str, Job]:

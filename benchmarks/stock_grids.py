@@ -6,47 +6,20 @@ import cv2
 import librosa
 import numpy as np
 import pandas as pd
-from hmmlearn.hmm import GMMHMM
 from scipy.interpolate import CubicSpline
 from sklearn.decomposition import PCA
 
 from benchmarks import stock_media as media
+from benchmarks.stock_hmm import batch, fit_word
 from benchmarks.timing import Estimate
 
-STATES, ITERATIONS, FOLDS, INNER_FOLDS = 18, 9, 4, 3
+FOLDS, INNER_FOLDS = 4, 3
 CONDITIONS, TUNING_CONDITIONS, SAMPLED_WORDS = 25, 4, 2
 
 
 def _rows(manifest: str) -> pd.DataFrame:
     rows = pd.read_csv(manifest)
     return rows.assign(video=[str(Path(manifest).parent / path) for path in rows["video"]])
-
-
-def _fit_word(tokens: list[np.ndarray]) -> GMMHMM:
-    model = GMMHMM(
-        STATES,
-        3,
-        n_iter=ITERATIONS,
-        tol=-np.inf,
-        init_params="",
-        params="tmcw",
-        covars_prior=0.0,
-        covars_weight=1.0,
-    )
-    parts = [
-        np.vstack(own) for own in zip(*(np.array_split(t, STATES) for t in tokens), strict=True)
-    ]
-    means, spreads = (
-        np.array([f(part, axis=0) for part in parts])[:, None] for f in (np.mean, np.std)
-    )
-    model.startprob_, model.weights_ = np.eye(STATES)[0], np.full((STATES, 3), 1 / 3)
-    model.transmat_ = 0.75 * np.eye(STATES) + 0.25 * np.eye(STATES, k=1)
-    model.transmat_[-1, -1] = 1
-    model.means_, model.covars_ = (
-        means + 0.2 * spreads * [[-1], [0], [1]],
-        np.repeat(spreads**2, 3, axis=1),
-    )
-    return model.fit(np.vstack(tokens), [len(token) for token in tokens])
 
 
 def _cca(
@@ -67,8 +40,11 @@ def _cca(
     ]
 
 
-def recognition(manifest: str, face_model: str) -> dict[str, float]:
-    """Two words and one fold stand for all. MLLT, the weight network and the report are free."""
+def recognition(manifest: str, face_model: str, states: str, length: str) -> dict[str, float]:
+    """Two words and one fold stand for all. MLLT, the weight network and the report are free.
+
+    The models have as many `states`, and the tokens the `length`, as avf's have on average.
+    """
     rows, estimate, faces = _rows(manifest), Estimate(), media.detector(face_model)
     words = rows["label"].nunique() / SAMPLED_WORDS
     rows = rows[rows["label"].isin(rows["label"].unique()[:SAMPLED_WORDS])]
@@ -109,12 +85,14 @@ def recognition(manifest: str, face_model: str) -> dict[str, float]:
     def train_and_score(
         tokens: list[np.ndarray], fit: np.ndarray, held: np.ndarray, times: int, conditions: int
     ) -> None:
+        by_word = [[tokens[i] for i in fit if labels[i] == word] for word in set(labels)]
+        training = [batch(its_tokens, int(length)) for its_tokens in by_word]
+        # As many as all words have, since a large batch is quicker.
+        tested = batch([tokens[i] for i in held] * round(words), int(length))
         with estimate.sample("training", words * times):
-            models = [
-                _fit_word([tokens[i] for i in fit if labels[i] == word]) for word in set(labels)
-            ]
-        with estimate.sample("scoring", words**2 * times * conditions):
-            np.argmax([[model.score(tokens[i]) for model in models] for i in held], axis=1)
+            models = [fit_word(its_tokens, int(states)) for its_tokens in training]
+        with estimate.sample("scoring", words * times * conditions):
+            np.argmax([model.log_probability(tested) for model in models], axis=0)
 
     for name, tokens in streams.items():
         train_and_score(tokens, train, test, FOLDS, 1 if name == "video" else CONDITIONS)
