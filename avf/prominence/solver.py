@@ -1,73 +1,117 @@
 """The C-SVM dual on a precomputed kernel: SMO with second-order selection, as in LIBSVM.
 
-Words outside the training part stay in the arrays with target 0 and no room to move. Keeping
-their gradient up to date yields their decision values, so no kernel is ever copied or predicted
-from. The kernel's diagonal must be 1 or, in 16-bit fixed point, 65,535: reading the kernel's rows
-is what takes the time.
+The kernel is in 16-bit fixed point, with `ONE` on its diagonal. Few words ever move, so only their
+rows are copied, without the columns of words outside the training part: those fit in the cache.
+
+Each choice of a word is one integer maximum, which compiles to vector code. That works because
+floats from 0 up sort as their bits do, and the lowest bits can carry the word's index.
 """
 
 import numpy as np
 from numba import njit
 
+ONE = 65_535
 FAR = np.float32(1e6)
-LANES = 128
+LANES = 64  # arrays are padded to a multiple, so that no loop has a slow remainder
+OVERSHOOT = 1.3  # steps beyond a pair's own optimum, of which a tenth fewer are needed
 MAX_STEPS_PER_WORD = 1000
 
 
+@njit(inline="always")
+def _bits(value: float) -> np.int32:
+    """Up to a scale and a shift, they are nearly the value's logarithm."""
+    return np.float32(value).view(np.int32)
+
+
+@njit(inline="always")
+def _key(merit: np.int32, index: np.int32, index_mask: np.int32) -> np.int32:
+    return np.int32(np.int32(merit & ~index_mask) | index)
+
+
 @njit(cache=True)
-def _position_of_largest(keys: np.ndarray) -> int:
-    """For floats from 0 up, which sort as their bits do: integer maxima compile to vector code."""
-    bits, best, where = keys.view(np.int32).reshape(-1, LANES), np.int32(0), 0
-    for block in range(len(bits)):
-        largest = np.int32(0)
-        for k in range(LANES):
-            largest = max(largest, bits[block, k])
-        if largest >= best:
-            best, where = largest, block
-    position = np.int32(0)
-    for k in range(LANES):
-        position = max(position, np.int32(k) if bits[where, k] == best else np.int32(0))
-    return where * LANES + int(position)
+def _copy_row(source: np.ndarray, train: np.ndarray, row: np.ndarray) -> None:
+    """As `ONE` less the kernel, which is half the curvature along a pair of words."""
+    for k in range(len(train)):
+        row[k] = source[train[k]]
+    for k in range(len(row)):
+        row[k] = ONE - row[k]
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _optimise(
     kernel: np.ndarray,
+    train: np.ndarray,
+    rows: np.ndarray,
+    is_copied: np.ndarray,
     coefficient: np.ndarray,
     gradient: np.ndarray,
-    low: np.ndarray,
-    high: np.ndarray,
+    limit: np.ndarray,
     tolerance: float,
 ) -> None:
-    size, zero, one = len(gradient), np.float32(0), np.float32(kernel[0, 0])
-    above_one = one * np.float32(1.000001)
+    """Each of the `train` words' coefficients lies between 0 and its signed `limit`."""
+    size, zero = len(gradient), np.float32(0)
+    indices = np.arange(size, dtype=np.int32)
+    index_mask = np.int32((1 << int(np.ceil(np.log2(size)))) - 1)
     # Added to the gradient, these hide the words that cannot move up, or down.
-    if_up = np.where(coefficient < high, np.float32(64), -FAR)
-    if_down = np.where(coefficient > low, zero, FAR)
-    keys = np.zeros((size // LANES + 1) * LANES, np.float32)
-    keys[:size] = np.maximum(gradient + if_up, zero)
+    if_up, if_down = np.empty_like(gradient), np.empty_like(gradient)
+    low, high, i = np.empty(size), np.empty(size), np.uint32(0)
+    for k in range(size):
+        low[k], high[k] = min(limit[k], 0), max(limit[k], 0)
+        if_up[k] = 0 if coefficient[k] < high[k] else -FAR
+        if_down[k] = 0 if coefficient[k] > low[k] else FAR
+        if gradient[k] + if_up[k] > gradient[i] + if_up[i]:
+            i = np.uint32(k)
     for _ in range(MAX_STEPS_PER_WORD * size):
-        i = _position_of_largest(keys)
-        row_i, top, violators = kernel[i], gradient[i], np.int32(0)
-        least = np.float32(tolerance)
+        if not is_copied[i]:
+            _copy_row(kernel[train[i]], train, rows[i])
+            is_copied[i] = True
+        top, widest, best = gradient[i], np.int32(0), np.int32(0)
         for k in range(size):
-            gap = max(top - gradient[k] - if_down[k], zero)
-            violators = np.int32(violators + np.int32(gap > least))
-            keys[k] = gap * gap / (above_one - np.float32(row_i[k]))
-        if violators == 0:
+            gap = _bits(max(top - gradient[k] - if_down[k], zero))
+            gain = np.int32(gap - np.int32(_bits(rows[i, k]) >> 1))  # gap over √curvature
+            widest, best = max(widest, gap), max(best, _key(gain, indices[k], index_mask))
+        violation, j = np.int32(widest).view(np.float32), np.uint32(best & index_mask)
+        if violation <= tolerance:
             return
-        j = _position_of_largest(keys)
+        if not is_copied[j]:
+            _copy_row(kernel[train[j]], train, rows[j])
+            is_copied[j] = True
+
         room_i, room_j = high[i] - coefficient[i], coefficient[j] - low[j]
-        step = min((top - gradient[j]) / max(2 - 2.0 * row_i[j] / one, 1e-9), room_i, room_j)
+        curvature = max(2 * rows[i, j] / ONE, 1e-9)
+        step = min(OVERSHOOT * (top - gradient[j]) / curvature, room_i, room_j)
         coefficient[i] = high[i] if step == room_i else coefficient[i] + step
         coefficient[j] = low[j] if step == room_j else coefficient[j] - step
-        for k in (i, j):
-            if_up[k] = 64 if coefficient[k] < high[k] else -FAR
-            if_down[k] = 0 if coefficient[k] > low[k] else FAR
-        row_j, change = kernel[j], np.float32(step / one)
+        if_up[i], if_down[i] = -FAR if step == room_i else 0, 0
+        if_up[j], if_down[j] = 0, FAR if step == room_j else 0
+
+        # Heights count from nearby, because the index has taken the place of their last bits.
+        change, floor, best = np.float32(step / ONE), np.float32(top - 2 * violation), np.int32(0)
         for k in range(size):
-            gradient[k] -= change * (np.float32(row_i[k]) - np.float32(row_j[k]))
-            keys[k] = max(gradient[k] + if_up[k], zero)
+            gradient[k] += change * np.float32(np.int32(np.int32(rows[i, k]) - rows[j, k]))
+            height = _bits(gradient[k] - floor + if_up[k])
+            best = max(best, _key(height, indices[k], index_mask))
+        i = np.uint32(best & index_mask)
+
+
+@njit(cache=True, fastmath=True)
+def _add_rows(totals: np.ndarray, kernel: np.ndarray, words: np.ndarray, weights: np.ndarray) -> None:
+    """Add to (costs, all words) the `words`' rows, by their (costs, words) `weights`."""
+    for position in range(len(words)):
+        row = kernel[words[position]]
+        for number in range(len(totals)):
+            if weights[number, position] != 0:
+                total, weight = totals[number], np.float32(weights[number, position] / ONE)
+                for k in range(len(total)):
+                    total[k] += weight * np.float32(row[k])
+
+
+def _bias(coefficient: np.ndarray, gradient: np.ndarray, limit: np.ndarray) -> float:
+    is_free = (coefficient != 0) & (coefficient != limit)
+    if count := np.count_nonzero(is_free):
+        return gradient @ is_free / count
+    room = limit - 2 * coefficient  # its sign is the one way in which a word could move
+    return (gradient[room > 0].max() + gradient[room < 0].min()) / 2
 
 
 def decision_path(
@@ -77,18 +121,23 @@ def decision_path(
 
     `targets` are +1 and −1 for the training words and 0 for the others.
     """
-    coefficient, gradient = np.zeros(len(targets)), targets.astype(np.float32)
     path = np.zeros((len(costs), len(targets)), np.float32)
     if not targets.min() < 0 < targets.max():
         return path
-    positive, negative = 1.0 * (targets > 0), -1.0 * (targets < 0)
-    for number, cost in enumerate(costs):
-        low, high = cost * negative, cost * positive
-        _optimise(kernel, coefficient, gradient, low, high, tolerance)
-        up, down = coefficient < high, coefficient > low
-        free = gradient[up & down]
-        bias = free.mean() if len(free) else (gradient[up].max() + gradient[down].min()) / 2
-        path[number:] = targets - gradient + bias
-        if abs(coefficient).max() < cost:  # no bound is reached, so a larger C changes nothing
-            break
+    train = np.flatnonzero(targets != 0).astype(np.uint32)
+    signs = np.zeros(-(-len(train) // LANES) * LANES)
+    signs[: len(train)] = targets.take(train)
+    rows, is_copied = np.empty((len(train), len(signs)), np.uint16), np.zeros(len(train), bool)
+    coefficients, gradient = np.zeros((len(costs), len(signs))), signs.astype(np.float32)
+    for number, (coefficient, cost) in enumerate(zip(coefficients, costs, strict=True)):
+        limit = cost * signs
+        if number:  # start from the best multiple of the last solution that the new bounds allow
+            last = coefficients[number - 1]
+            factor = last @ signs / max(last @ (signs - gradient), 1e-9)
+            factor = min(max(factor, 1), cost / costs[number - 1])
+            coefficient[:] = signs * np.minimum(factor * abs(last), cost)
+            gradient = (signs - factor * (signs - gradient)).astype(np.float32)
+        _optimise(kernel, train, rows, is_copied, coefficient, gradient, limit, tolerance)
+        path[number] = _bias(coefficient, gradient, limit)
+    _add_rows(path, kernel, train, coefficients)
     return path

@@ -50,14 +50,15 @@ def fit_svms(
     # These are slow to import, and scoring needs neither.
     from sklearn.svm import SVC
 
-    from avf.prominence.svm import fit_platt, search, squared_distances
+    from avf.prominence.svm import fit_platt, kernels_of, mean_distance, search, squared_distances
 
     ranges = {cue: np.array([each.min(axis=0), each.max(axis=0)]) for cue, each in features.items()}
     scaled = {cue: scale_to_range(each).astype(np.float32) for cue, each in features.items()}
     svms, inner = {}, {}
     for name, cues in streams.items():
         distances = squared_distances(np.hstack([scaled[cue] for cue in cues]))
-        ((gamma, cost, values),) = search(distances, labels, folds[None], costs, gammas)
+        tried = [gamma / mean_distance(distances) for gamma in gammas]
+        ((gamma, cost, values),) = search(kernels_of(distances), labels, folds[None], costs, tried)
         slope, intercept = fit_platt(values, labels)
         fitted = SVC(C=cost, kernel="precomputed").fit(np.exp(-gamma * distances), labels)
         weights = np.zeros(len(labels), np.float32)

@@ -3,7 +3,8 @@
 A split gives each word its inner fold, or `TEST`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from avf.evaluation.metrics import area_under, roc
 from avf.logistic import log_odds, sigmoid
 from avf.prominence import TEST
-from avf.prominence.solver import decision_path
+from avf.prominence.solver import ONE, decision_path
 
 SEARCH_TOLERANCE = 0.05  # enough to rank the candidates and fit a sigmoid
 BLOCK = 32  # rows that stay in the cache
+KEPT_BYTES = 300_000_000  # of kernels, from the search for the last fits
+Kernels = Callable[[float], np.ndarray]  # by γ
 
 
 def squared_distances(features: np.ndarray) -> np.ndarray:
@@ -38,24 +41,25 @@ def fit_platt(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """
     positives, negatives = labels.sum(), len(labels) - labels.sum()
     targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-    design = np.column_stack([values, np.ones(len(values))])
+    design = np.array([values, np.ones(len(values))], float)
 
     def loss(line: np.ndarray) -> float:
-        logit = design @ line
-        return float(np.logaddexp(0, logit).sum() - targets @ logit)
+        logit = line @ design
+        softplus = np.maximum(logit, 0) + np.log1p(np.exp(-abs(logit)))  # `logaddexp` is slower
+        return float(softplus.sum() - targets @ logit)
 
     line = np.array([0, log_odds(targets)])
+    current = loss(line)
     for _ in range(50):
-        chance = sigmoid(design @ line)
-        gradient = (chance - targets) @ design
-        curvature = (design.T * chance * (1 - chance)) @ design + 1e-6 * np.eye(2)
+        chance = sigmoid(line @ design)
+        gradient = design @ (chance - targets)
+        curvature = design * (chance * (1 - chance)) @ design.T + 1e-6 * np.eye(2)
         step = np.linalg.solve(curvature, gradient)
         if gradient @ step < 1e-6:
             break
-        current = loss(line)
-        while loss(line - step) > current:
+        while (reached := loss(line - step)) > current:
             step /= 2
-        line -= step
+        line, current = line - step, reached
     return line
 
 
@@ -78,13 +82,19 @@ def _winner(values: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
     return int(gamma), int(cost)
 
 
-def _kernel(distances: np.ndarray, gamma: float, kernel: np.ndarray) -> np.ndarray:
-    """Fills the `kernel`, which has floats or 16-bit fixed point."""
+def rbf_kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
+    """In the solver's fixed point."""
+    kernel = np.empty(distances.shape, np.uint16)
     for start in range(0, len(kernel), BLOCK):
         block = distances[start : start + BLOCK] * np.float32(-gamma)
-        np.exp(block.clip(-40, 0, out=block), out=block)
-        kernel[start : start + BLOCK] = block * 65_535 + 0.5 if kernel.dtype == np.uint16 else block
+        block += np.float32(np.log(ONE + 0.25))
+        kernel[start : start + BLOCK] = np.rint(np.exp(block, out=block), out=block)
     return kernel
+
+
+def kernels_of(distances: np.ndarray) -> Kernels:
+    kept = max(KEPT_BYTES // (2 * distances.size), 1)
+    return lru_cache(kept)(partial(rbf_kernel, distances))
 
 
 class Choice(NamedTuple):
@@ -93,26 +103,27 @@ class Choice(NamedTuple):
     inner_values: np.ndarray  # (words,), as `_inner_values` gives them
 
 
+def mean_distance(distances: np.ndarray) -> float:
+    """The unit of a config's γ."""
+    return max(float(distances.mean(axis=1).mean(dtype=np.float64)), 1e-12)
+
+
 def search(
-    distances: np.ndarray,
+    kernels: Kernels,
     labels: np.ndarray,
     splits: np.ndarray,
     costs: Sequence[float],
     gammas: Sequence[float],
 ) -> list[Choice]:
-    """For each split, within its training part. `gammas` are over the mean squared distance."""
-    rising, scale = np.sort(costs), max(float(distances.mean(dtype=np.float64)), 1e-12)
-    gammas, coarse = (
-        [gamma / scale for gamma in sorted(gammas)],
-        np.empty_like(distances, np.uint16),
-    )
+    """For each split, within its training part. `gammas` are per squared distance."""
+    rising, gammas = np.sort(costs).astype(float), sorted(gammas)
     values = np.empty((len(splits), len(gammas), len(costs), len(labels)), np.float32)
     for number, gamma in enumerate(gammas):
-        kernel = _kernel(distances, gamma, coarse)
-        values[:, number] = [_inner_values(kernel, labels, split, rising) for split in splits]
+        for index, split in enumerate(splits):
+            values[index, number] = _inner_values(kernels(gamma), labels, split, rising)
     choices = []
     for decisions, split in zip(values, splits, strict=True):
-        row, column = _winner(decisions[..., split != TEST], labels[split != TEST])
+        row, column = _winner(decisions.compress(split != TEST, axis=2), labels[split != TEST])
         choices.append(Choice(gammas[row], float(rising[column]), decisions[row, column]))
     return choices
 
@@ -130,17 +141,17 @@ def classify(
 
     Each split has its own search, unless one `search_split` is given to choose for all of them.
     """
-    searched = splits if search_split is None else search_split[None]
-    choices = search(distances, labels, searched, costs, gammas) * (len(splits) // len(searched))
-    result, kernel = np.empty(splits.shape, np.float32), np.empty_like(distances)
-    for gamma in sorted({choice.gamma for choice in choices}):
-        _kernel(distances, gamma, kernel)
-        for index in (i for i, choice in enumerate(choices) if choice.gamma == gamma):
-            _, cost, inner = choices[index]
-            train = splits[index] != TEST
-            if search_split is not None:
-                inner = _inner_values(kernel, labels, splits[index], np.array([cost]))[0]
-            outer = decision_path(kernel, np.where(labels, 1, -1) * train, np.array([cost]))[0]
-            slope, intercept = fit_platt(inner[train], labels[train])
-            result[index] = slope * np.where(train, inner, outer) + intercept
+    searched, scale = splits if search_split is None else search_split[None], mean_distance(distances)
+    kernels = kernels_of(distances)
+    choices = search(kernels, labels, searched, costs, [gamma / scale for gamma in gammas])
+    choices *= len(splits) // len(searched)
+    result = np.empty(splits.shape, np.float32)
+    for index in sorted(range(len(splits)), key=lambda index: -choices[index].gamma):
+        gamma, cost, inner = choices[index]
+        train = splits[index] != TEST
+        if search_split is not None:
+            inner = _inner_values(kernels(gamma), labels, splits[index], np.array([cost]))[0]
+        outer = decision_path(kernels(gamma), np.where(labels, 1, -1) * train, np.array([cost]))[0]
+        slope, intercept = fit_platt(inner[train], labels[train])
+        result[index] = slope * np.where(train, inner, outer) + intercept
     return result

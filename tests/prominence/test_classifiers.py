@@ -14,8 +14,8 @@ from avf.parts import Fusion
 from avf.prominence import TEST, fusion
 from avf.prominence.functionals import describe, durations, scale_to_range, with_context
 from avf.prominence.methods import METHODS
-from avf.prominence.solver import decision_path
-from avf.prominence.svm import classify, squared_distances
+from avf.prominence.solver import ONE, decision_path
+from avf.prominence.svm import classify, rbf_kernel, squared_distances
 
 SEARCH = {"costs": [1, 8, 64], "gammas": [0.125, 0.5, 2]}
 SPLIT = np.arange(400) % 4 - 1
@@ -36,15 +36,16 @@ def test_decision_values_agree_with_libsvm(seed, gamma, repeated):
     (features, labels), train = words(seed), SPLIT != TEST
     if repeated:
         features[:50] = features[50:100]
-    kernel = np.exp(-gamma * squared_distances(features))
+    kernel = rbf_kernel(squared_distances(features), gamma)
     path = decision_path(
         kernel, np.where(labels, 1, -1) * train, np.array([0.5, 8, 64]), tolerance=1e-4
     )
     for values, cost in zip(path, (0.5, 8, 64), strict=True):
-        theirs = SVC(kernel="rbf", C=cost, gamma=gamma, tol=1e-5).fit(
-            features[train], labels[train]
-        )
-        np.testing.assert_allclose(values, theirs.decision_function(features), atol=5e-3)
+        same = SVC(kernel="precomputed", C=cost, tol=1e-5)
+        same.fit(kernel[train][:, train] / ONE, labels[train])
+        np.testing.assert_allclose(values, same.decision_function(kernel[:, train] / ONE), atol=5e-3)
+        unrounded = SVC(C=cost, gamma=gamma, tol=1e-5).fit(features[train], labels[train])
+        np.testing.assert_allclose(values, unrounded.decision_function(features), atol=0.025)
 
 
 def test_search_and_calibration_agree_with_scikit_learn():
