@@ -45,7 +45,8 @@ class Frames:
     def select(self, which: np.ndarray) -> "Frames":
         """The sequences of a mask or of indices."""
         chosen = Frames(self.data, self.lengths[which])
-        return chosen.like(self.data[chosen.spread(self.starts[which]) + chosen.positions()])
+        rows = np.arange(chosen.lengths.sum()) + chosen.spread(self.starts[which] - chosen.starts)
+        return chosen.like(self.data.take(rows, axis=0))
 
     def batches(self, frames: int) -> list[np.ndarray]:
         """The indices of runs of sequences that have about so many `frames` together."""
@@ -88,10 +89,11 @@ class Frames:
 
     def window(self, lags: Sequence[int], rows: slice = slice(None)) -> np.ndarray:
         """(frames, lags, dimensions). A sequence's first and last frames stand in beyond it."""
-        first = self.spread(self.starts)[rows, None]
-        last = first + self.spread(self.lengths)[rows, None] - 1
-        wanted = np.arange(len(self.data))[rows, None] + np.array(lags)
-        return self.data.take(np.clip(wanted, first, last), axis=0)
+        at, starts = np.arange(*rows.indices(len(self.data))), self.starts
+        sequence = np.searchsorted(starts, at, "right") - 1
+        first = starts[sequence]
+        wanted = np.clip(np.add.outer(lags, at), first, first + self.lengths[sequence] - 1)
+        return self.data.take(wanted.T, axis=0)
 
     def deltas(self, reach: int) -> "Frames":
         """The least-squares slope per frame over `reach` frames on either side."""

@@ -35,6 +35,7 @@ class Study:
     chapter: Part  # of the report
     has_paper: bool = True  # without one, there is no `published` protocol
     reads_marks: bool = False  # whether the alignments' prominence tiers are its labels
+    pools_speakers: bool = True  # whether a change to one speaker always trains all models anew
 
 
 RECOGNITION = Study(
@@ -79,6 +80,7 @@ PROMINENCE = Study(
     demo_script=Part("avf.demo.corpus:sentences"),
     chapter=Part("avf.report.prominence:chapter"),
     reads_marks=True,
+    pools_speakers=False,
 )
 
 STUDIES = {study.name: study for study in (RECOGNITION, SENTENCES, PROMINENCE)}

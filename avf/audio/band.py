@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avf.audio.framing import decibels, fast_length, frames_of
+from avf.audio.framing import decibels, fast_length, frames_of, power_spectra_of
 from avf.rates import RATE
 
 FULL_BAND = RATE / 2
@@ -29,8 +29,8 @@ class Band(NamedTuple):
 
 def measure_band(samples: np.ndarray, file_rate: int) -> Band:
     """`file_rate`, in Hz, is that of the file, which sets the limit."""
-    spectrum = np.fft.rfft(frames_of(samples, WINDOW, WINDOW) * TAPER)
-    power, frequencies = spectrum.real**2 + spectrum.imag**2, np.fft.rfftfreq(WINDOW, 1 / RATE)
+    power = power_spectra_of(frames_of(samples, WINDOW, WINDOW), TAPER, WINDOW)
+    frequencies = np.fft.rfftfreq(WINDOW, 1 / RATE)
 
     def between(low: float, high: float) -> np.ndarray:
         return power[:, (frequencies >= low) & (frequencies <= high)].mean(axis=1)

@@ -19,7 +19,21 @@ def frames_of(signal: np.ndarray, width: int, hop: int) -> np.ndarray:
     before = (width - hop) // 2
     padded = np.zeros(count * hop + width, signal.dtype)
     padded[before : before + len(signal)] = signal
-    return np.lib.stride_tricks.sliding_window_view(padded, width)[::hop][:count]
+    strides = hop * padded.itemsize, padded.itemsize
+    return np.lib.stride_tricks.as_strided(padded, (count, width), strides, writeable=False)
+
+
+def spectra_of(frames: np.ndarray, taper: np.ndarray, size: int) -> np.ndarray:
+    """(frames, size / 2 + 1), complex: the FFT of each tapered frame, padded to `size`."""
+    # NumPy takes twice as long if it pads by itself, or if it has no factor to scale by.
+    padded = np.zeros((len(frames), size), np.result_type(frames, taper))
+    np.multiply(frames, taper * size**0.5, out=padded[:, : len(taper)])
+    return np.fft.rfft(padded, norm="ortho")
+
+
+def power_spectra_of(frames: np.ndarray, taper: np.ndarray, size: int) -> np.ndarray:
+    magnitudes = abs(spectra_of(frames, taper, size))
+    return np.square(magnitudes, out=magnitudes)
 
 
 def decibels(power: np.ndarray | float) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from avf.audio.framing import frames_of
+from avf.audio.framing import frames_of, power_spectra_of
 from avf.clip import Clip, Timed, frame_times
 from avf.rates import HOP, RATE
 
@@ -29,8 +29,7 @@ def mel_bank(band: float) -> np.ndarray:
 
 def log_mel(signal: np.ndarray, bank: np.ndarray) -> np.ndarray:
     """Log band powers, independent of the recording's gain."""
-    spectrum = np.fft.rfft(frames_of(signal, WINDOW, HOP) * TAPER, FFT_SIZE)
-    power = (spectrum.real**2 + spectrum.imag**2) @ bank
+    power = power_spectra_of(frames_of(signal, WINDOW, HOP), TAPER, FFT_SIZE) @ bank
     return np.log(power / (power.mean() + 1e-30) + FLOOR)
 
 

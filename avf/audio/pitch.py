@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from avf.audio.framing import fast_length
+from avf.audio.framing import fast_length, power_spectra_of
 from avf.audio.periodicity import WORK_RATE, autocorrelation
 from avf.clip import Timed
 from avf.rates import HOP, RATE
@@ -45,31 +45,39 @@ def _best_path(merit: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     return np.array(path[::-1])
 
 
+def _peaks(products: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The frame, the lag from `first` up and the height of each local maximum, by a parabola."""
+    rises = products[:, first:] > products[:, first - 1 : -1]
+    frame, lag = np.divmod(np.flatnonzero(rises[:, :-1] & ~rises[:, 1:]), rises.shape[1] - 1)
+    before, middle, after = (products[frame, first + lag + step] for step in (-1, 0, 1))
+    shift = 0.5 * (after - before) / np.maximum(2 * middle - before - after, 1e-9)
+    height = np.minimum(middle + 0.25 * (after - before) * shift, 1)
+    return frame, (first + lag).astype(np.float32) + shift, height
+
+
 def _track(
     products: np.ndarray, amplitude: np.ndarray, lag_rate: float, limits: PitchRange, style: _Style
 ) -> tuple[np.ndarray, np.ndarray]:
     """From (frames, lags) of autocorrelation, with `lag_rate` lags a second."""
     floor, ceiling = limits
-    first = max(int(lag_rate / ceiling), 1)
-    before, middle, after = (
-        products[:, first - 1 : -2],
-        products[:, first:-1],
-        products[:, first + 1 :],
-    )
-    is_peak = (middle > before) & (middle >= after)
-    shift = is_peak * 0.5 * (after - before) / np.maximum(2 * middle - before - after, 1e-9)
-    height = np.minimum(middle + 0.25 * (after - before) * shift, 1)
-    lag = first + np.arange(middle.shape[1], dtype=np.float32) + shift
-    octaves = np.log2(lag_rate / floor / lag)
-    merit = np.where(is_peak, height + style.octave_cost * octaves, -9)
-    rows = np.arange(len(merit))[:, None]
-    top = np.argpartition(-merit, CANDIDATES)[:, :CANDIDATES]
+    frame, lag, height = _peaks(products, max(int(lag_rate / ceiling), 1))
+    peak_octaves = np.log2(lag_rate / floor / lag)
+    peak_merit = height + style.octave_cost * peak_octaves
+    # Each frame's best peaks are its candidates from the second on.
+    order = np.argsort(100.0 * frame - peak_merit.clip(min=-9))
+    rank = np.arange(len(frame)) - np.searchsorted(frame, frame)
+    kept, column = order[rank < CANDIDATES], 1 + rank[rank < CANDIDATES]
+    merit = np.full((len(products), 1 + CANDIDATES), -9, np.float32)
+    octaves = np.zeros_like(merit)
+    merit[frame[kept], column], octaves[frame[kept], column] = peak_merit[kept], peak_octaves[kept]
+
     loudness = amplitude / (amplitude.max() + 1e-30)
     quiet = np.maximum(0, 2 - loudness * (1 + style.voicing_threshold) / SILENCE_THRESHOLD)
-    octaves = np.c_[np.full(len(merit), np.nan), octaves[rows, top]]
-    path = _best_path(np.c_[style.voicing_threshold + quiet, merit[rows, top]], octaves)
-    periodicity = (height * is_peak).max(axis=1).clip(0, 1) * (1 - quiet / 2)
-    return floor * 2 ** octaves[rows[:, 0], path], periodicity
+    merit[:, 0], octaves[:, 0] = style.voicing_threshold + quiet, np.nan
+    chosen = octaves[np.arange(len(merit)), _best_path(merit, octaves)]
+    highest = np.zeros(len(merit), height.dtype)
+    np.maximum.at(highest, frame, height)
+    return floor * 2 ** chosen.astype(float), highest * (1 - quiet / 2)
 
 
 def track_pitch(
@@ -94,13 +102,14 @@ def measure_pitch(signal: np.ndarray) -> Timed:
     first = (len(signal) - width) % HOP // 2
     frames = np.lib.stride_tricks.sliding_window_view(signal[first:], width)[::HOP]
     taper = np.hanning(width + 2)[1:-1].astype(np.float32)
-    frames = (frames - frames.mean(axis=1, keepdims=True)) * taper
+    frames = frames - frames.mean(axis=1, keepdims=True)
     size = fast_length(3 * width // 2)
-    spectrum = fft.rfft(np.vstack([frames, taper]), size)
+    power = power_spectra_of(np.vstack([frames, np.ones_like(taper)]), taper, size)
     # The lags are half samples.
-    products = fft.irfft(spectrum.real**2 + spectrum.imag**2, 2 * size)[:, : 2 * width // 3 + 2]
+    products = fft.irfft(power, 2 * size)[:, : 2 * width // 3 + 2]
     products = products / (products[:, :1] + 1e-30)
-    amplitude = abs(frames[:, width // 3 : 2 * width // 3]).max(axis=1)
+    middle = slice(width // 3, 2 * width // 3)
+    amplitude = abs(frames[:, middle] * taper[middle]).max(axis=1)
     f0, _ = _track(products[:-1] / products[-1], amplitude, 2 * RATE, PRAATS_RANGE, AS_PRAAT)
     return Timed((first + width / 2 + HOP * np.arange(len(f0))) / RATE, f0)
 

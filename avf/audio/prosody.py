@@ -5,7 +5,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.signal import tf2sos
 
 from avf.audio.filters import filtered, high_pass
-from avf.audio.framing import decibels, frames_of
+from avf.audio.framing import decibels, frames_of, power_spectra_of
 from avf.audio.pitch import PitchRange, track_pitch
 from avf.clip import Clip, Timed, frame_times
 from avf.rates import HOP, RATE
@@ -25,6 +25,7 @@ EQUAL_LOUDNESS = np.vstack([high_pass(130, RATE), YULE_WALKER])
 CONTOURS = ("loudness", "f0", "voicing", "emphasis")
 SMOOTHER = np.hanning(9)[1:-1] / 4  # 3 dB down near 10 Hz, and never negative
 SPECTRUM_WINDOW = 640
+TAPER = np.hanning(SPECTRUM_WINDOW).astype(np.float32)
 SPACING = RATE // SPECTRUM_WINDOW
 BAND_EDGES = (100, 300, 500, 800, 1200, 1800, 2600, 3600, 5000, 7400)
 RUMBLE_HZ = 60
@@ -51,9 +52,7 @@ def fill_unvoiced(f0: np.ndarray, default: float) -> np.ndarray:
 
 def power_spectra(signal: np.ndarray) -> np.ndarray:
     """(frames, bins `SPACING` Hz apart), without the rumble."""
-    taper = np.hanning(SPECTRUM_WINDOW).astype(np.float32)
-    spectrum = np.fft.rfft(frames_of(signal, SPECTRUM_WINDOW, HOP) * taper)
-    power = spectrum.real**2 + spectrum.imag**2
+    power = power_spectra_of(frames_of(signal, SPECTRUM_WINDOW, HOP), TAPER, SPECTRUM_WINDOW)
     power[:, : int(RUMBLE_HZ / SPACING) + 1] = 0
     return power
 

@@ -5,7 +5,7 @@ Each test looks for a regularity that a voice does not reach.
 
 import numpy as np
 
-from avf.audio.framing import decibels, frames_of
+from avf.audio.framing import decibels, frames_of, spectra_of
 from avf.rates import HOP, RATE
 
 WINDOW = 512
@@ -72,7 +72,7 @@ def _plain_bursts(magnitude: np.ndarray, total: np.ndarray) -> np.ndarray:
 def _spectrum(signal: np.ndarray) -> np.ndarray:
     """(frames, bins), complex, at any gain."""
     scaled = signal / (abs(signal).max() * WINDOW + 1e-20)
-    spectrum = np.fft.rfft(frames_of(scaled, WINDOW, HOP) * TAPER)
+    spectrum = spectra_of(frames_of(scaled, WINDOW, HOP), TAPER, WINDOW)
     return spectrum[:, BINS] * EMPHASIS
 
 

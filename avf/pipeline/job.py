@@ -1,5 +1,6 @@
 """`python -m avf.pipeline.job LOG` runs one job. Its step and arguments are JSON on stdin."""
 
+import gc
 import json
 import os
 import resource
@@ -46,7 +47,10 @@ def typed_arguments(run: Callable[..., None], arguments: dict[str, Any]) -> dict
 def _run(step: str, arguments: dict[str, Any]) -> str:
     """Returns the line for the log."""
     began = time.time()
+    gc.disable()  # an import makes many objects that stay
     run = import_module(step).run
+    gc.freeze()
+    gc.enable()
     starting = time.process_time()
     typed = typed_arguments(run, arguments)
     with ExitStack() as reading:

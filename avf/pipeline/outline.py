@@ -15,10 +15,13 @@ from avf.corpus.sources import Source
 from avf.files import names_in_paths
 from avf.pipeline import WORK
 from avf.plugins.loading import OwnCode
+from avf.seeds import draw
 from avf.sweeps import Entry
 
 EVERYONE = "all"  # in place of a speaker
 NO_FOLD = "none"  # the final model's
+BATCHES = 8  # of brief speakers, where there are more than twice as many of those
+BRIEF_HOURS = 3 / 60
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Speaker:
     unlabelled: int  # rows, none of whose words is an item
     media_rules: list[str]  # those of `sound`, `track`, `mouths` and `align` that the speaker needs
     needs_detector: bool
+    media_job: str  # that decodes and tracks for the speaker: the own name, or a batch's
 
 
 @dataclass
@@ -95,6 +99,22 @@ def _noises(corpus: Corpus) -> dict[str, NoiseSource]:
     }
 
 
+def _batch(speakers: dict[str, Speaker]) -> None:
+    """A job's imports take longer than a brief speaker's decoding, so many such share a few jobs.
+
+    A speaker's batch follows from the name alone. Transcripts are slow to align again, so their
+    speakers stay apart.
+    """
+    brief = [
+        name
+        for name, speaker in speakers.items()
+        if speaker.hours < BRIEF_HOURS and "align" not in speaker.media_rules
+    ]
+    if len(brief) > 2 * BATCHES:
+        for name in brief:
+            speakers[name].media_job = f"batch+{draw(0, name) % BATCHES + 1}"
+
+
 def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
     """Also gives the corpus's listings, by path."""
     study, used, readable = corpus.study.name, by_speaker(corpus.used), by_speaker(corpus.readable)
@@ -125,8 +145,11 @@ def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:
             unlabelled=sum(set(corpus.labels[row.id]) == {None} for row in used[name]),
             media_rules=[rule for rule, kind in rules.items() if kind in kinds],
             needs_detector=corpus.needs_detector(readable[name]),
+            media_job=speaker,
         )
         item_hours += hours(used[name]) * speakers[speaker].items / len(labels)
+    if corpus.study.pools_speakers:
+        _batch(speakers)
     noises = _noises(corpus)
     is_tested_in_noise = corpus.settings.snrs and any(e.conditions > 1 for e in corpus.entries)
     outline = Outline(

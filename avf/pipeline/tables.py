@@ -16,7 +16,10 @@ def csv_table(table: pd.DataFrame, *, header: bool = True) -> str:
     safe = table.rename(columns=spreadsheet_safe)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
         safe[name] = safe[name].map(spreadsheet_safe)
-    return safe.to_csv(index=False, header=header, float_format="%.10g", lineterminator="\n")
+    for name in safe.select_dtypes("floating"):  # each value once: `float_format` is slow
+        codes, values = pd.factorize(safe[name])
+        safe[name] = np.array([*(f"{value:.10g}" for value in values), ""], object)[codes]
+    return safe.to_csv(index=False, header=header, lineterminator="\n")
 
 
 def write_tables(output: Mapping[str, Path], tables: Mapping[str, pd.DataFrame]) -> None:

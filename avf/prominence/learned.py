@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from avf.logistic import fit_logistic, logits
 from avf.prominence import Role
@@ -72,6 +71,8 @@ def _fit(
     inputs: np.ndarray, labels: np.ndarray, roles: np.ndarray, used: Sequence[Role]
 ) -> Regression:
     """The paper's streams count as one term, their sum. Each other `used` stream is a term."""
+    from scipy.linalg import block_diag  # slow to import, and most fusions fit nothing
+
     terms = np.vstack([roles == "paper", np.eye(len(roles))[np.isin(roles, used)]])
     terms /= (terms @ inputs[: len(roles)]).std(axis=1, keepdims=True).clip(min=LEAST_SPREAD)
     own = terms.copy()

@@ -95,7 +95,9 @@ def _optimise(
 
 
 @njit(cache=True, fastmath=True)
-def _add_rows(totals: np.ndarray, kernel: np.ndarray, words: np.ndarray, weights: np.ndarray) -> None:
+def _add_rows(
+    totals: np.ndarray, kernel: np.ndarray, words: np.ndarray, weights: np.ndarray
+) -> None:
     """Add to (costs, all words) the `words`' rows, by their (costs, words) `weights`."""
     for position in range(len(words)):
         row = kernel[words[position]]

@@ -141,7 +141,10 @@ def classify(
 
     Each split has its own search, unless one `search_split` is given to choose for all of them.
     """
-    searched, scale = splits if search_split is None else search_split[None], mean_distance(distances)
+    searched, scale = (
+        splits if search_split is None else search_split[None],
+        mean_distance(distances),
+    )
     kernels = kernels_of(distances)
     choices = search(kernels, labels, searched, costs, [gamma / scale for gamma in gammas])
     choices *= len(splits) // len(searched)

@@ -3,6 +3,8 @@
 No noise recording or built-in noise is used: spectra are random, and babble is training speech.
 """
 
+from functools import cache
+
 import numpy as np
 from scipy.ndimage import affine_transform
 
@@ -15,6 +17,24 @@ SNR_RANGE = (-8.0, 24.0)
 BABBLE_SHARE = 0.3
 TALKERS = 5
 MOST_SWELL = 1.0  # standard deviation of the noise's log power over time
+STOCK = 8192  # random frames to pick from, which is much quicker than drawing each value
+
+
+@cache
+def _normal_stock(columns: int) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal((STOCK, columns), np.float32)
+
+
+@cache
+def _scatter_stock(freedom: tuple[float, ...]) -> np.ndarray:
+    """Factors with a mean of 1, for each band's degrees of `freedom`."""
+    drawn = np.random.default_rng(1).standard_gamma(freedom, (STOCK, len(freedom)))
+    return (drawn / freedom).astype(np.float32)
+
+
+def normal_like(frames: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Standard normal values for (frames, dimensions)."""
+    return _normal_stock(frames.shape[1]).take(rng.integers(STOCK, size=len(frames)), axis=0)
 
 
 def _wander(count: int, width: int, columns: int, rng: np.random.Generator) -> np.ndarray:
@@ -91,8 +111,8 @@ def add_noise(
 
     # A band's power scatters less, the more independent FFT bins it sums.
     freedom = np.maximum(make.bins / 2.2, 1).astype(np.float32)
-    noise *= rng.standard_gamma(freedom, speech.shape, np.float32) / freedom
-    phase = rng.standard_normal(speech.shape, np.float32) * np.sqrt(0.5 / freedom)
+    noise *= _scatter_stock(tuple(freedom.tolist()))[rng.integers(STOCK, size=len(speech))]
+    phase = normal_like(speech, rng) * np.sqrt(0.5 / freedom)
     power = speech + noise + 2 * np.sqrt(speech * noise) * phase.clip(-0.95, 0.95)
     token_means = spectra.like(power).means().mean(axis=1, keepdims=True)
     return spectra.like(np.log(power / spectra.spread(token_means) + FLOOR))

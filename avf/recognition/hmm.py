@@ -164,7 +164,7 @@ def path_scores(models: WordModels, frames: Frames, emit: Emitter, *, final: boo
         alpha = np.empty((len(batch.data), states), batch.data.dtype)
         for start in range(0, len(alpha), chunk):
             rows = slice(start, start + chunk)
-            emit(batch.data[timeline.frame_of_row[rows]], alpha[rows])
+            emit(batch.data.take(timeline.frame_of_row[rows], axis=0), alpha[rows])
         _forward(alpha, timeline, firsts)
         last[members] = alpha[timeline.last_rows]
     last += np.concatenate([models.end_scores(w, final=final) for w in range(len(firsts))])

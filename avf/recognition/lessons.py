@@ -36,7 +36,7 @@ def _scales(components: np.ndarray, least: float = 1e-20) -> np.ndarray:
 
 
 def _grainy(frames: Frames, rng: np.random.Generator) -> Frames:
-    return frames.like(frames.data + GRAIN * rng.standard_normal(frames.data.shape, np.float32))
+    return frames.like(frames.data + GRAIN * augment.normal_like(frames.data, rng))
 
 
 class SoundLessons:

@@ -6,6 +6,7 @@ The gradient is written out, so that the core needs no framework and no job wait
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,9 @@ class _Neighbours:
     """Puts each frame beside those before and after it. Beyond a sequence are zeros."""
 
     def __init__(self, frames: Frames) -> None:
-        self._positions = frames.positions()
+        positions = frames.positions()
+        # The rows whose neighbour so far ahead belongs to the next sequence.
+        self._near_end = cache(lambda reach: np.flatnonzero(positions[reach:] < reach))
 
     def stacked(self, data: np.ndarray, reach: int) -> np.ndarray:
         """(frames, 3 × dimensions)."""
@@ -40,8 +43,8 @@ class _Neighbours:
         return total
 
     def _part(self, stack: np.ndarray, reach: int) -> None:
-        near_start = np.flatnonzero(self._positions[reach:] < reach)
-        stack[near_start + reach, 0] = stack[near_start, 2] = 0
+        near_end = self._near_end(reach)
+        stack[near_end + reach, 0] = stack[near_end, 2] = 0
 
 
 class _Step(NamedTuple):
@@ -92,8 +95,8 @@ class Network:
         biases = [np.zeros(outputs, np.float32) for _, outputs in shapes]
         return cls(list(dilations), weights, biases)
 
-    def _forward(self, frames: Frames) -> list[_Step]:
-        neighbours, hidden, steps = _Neighbours(frames), frames.data, []
+    def _forward(self, hidden: np.ndarray, neighbours: _Neighbours) -> list[_Step]:
+        steps = []
         for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             scale = np.ones((1, 1), hidden.dtype)
             if layer:  # to a root mean square of 1
@@ -112,11 +115,12 @@ class Network:
 
     def logits(self, frames: Frames) -> np.ndarray:
         """(frames, states)."""
-        return self._forward(frames)[-1].outputs
+        return self._forward(frames.data, _Neighbours(frames))[-1].outputs
 
     def gradient(self, frames: Frames, targets: np.ndarray, words: np.ndarray) -> "Network":
         """Of the mean cross-entropy. `targets`: each frame's state; `words`: each state's word."""
-        steps, neighbours = self._forward(frames), _Neighbours(frames)
+        neighbours = _Neighbours(frames)
+        steps = self._forward(frames.data, neighbours)
         at_outputs = np.exp(log_softmax(steps[-1].outputs))
         at_outputs -= _wanted(at_outputs, targets, words)
         at_outputs /= len(targets)

@@ -4,6 +4,8 @@ The hidden layers' steps are orthogonalised (Muon: Jordan and others, 2024), whi
 error in far fewer of them. The rest follow Adam.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from avf.recognition.network import Network
@@ -19,10 +21,15 @@ def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
     """The tall matrix with all its singular values near 1."""
     a, b, c = NEWTON_SCHULZ
     matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
+    # Each step multiplies by a polynomial of the Gram matrix, so all can be worked out on that.
+    gram, factors = matrix.T @ matrix.copy(), []
     for _ in range(4):
-        gram = matrix.T @ matrix
-        matrix = a * matrix + matrix @ (b * gram + c * gram @ gram)
-    return matrix
+        if factors:
+            gram = factors[-1] @ gram @ factors[-1]
+        factor = c * gram @ gram + b * gram
+        factor.reshape(-1)[:: len(gram) + 1] += a
+        factors.append(factor)
+    return matrix @ reduce(np.matmul, factors)
 
 
 class Optimiser:

@@ -62,16 +62,20 @@ def _warped(
     states: Frames, taps: list[int], silence: int | None, rng: np.random.Generator
 ) -> Frames:
     """(20 ms frames, taps) of rows: at another speed, and with less of the silence around."""
-    sequences = []
-    for start, path in zip(states.starts, states.split(), strict=True):
-        spoken, speed = np.flatnonzero(path != silence), np.exp(rng.uniform(-MOST_WARP, MOST_WARP))
-        first, last = spoken[[0, -1]] if len(spoken) else (0, len(path))
-        jitter = min(JITTER, len(path) / 4)
-        begin = rng.uniform(0, max(first - KEPT_SILENCE, jitter))
-        end = rng.uniform(min(last + KEPT_SILENCE, len(path) - jitter), len(path))
-        moments = np.arange(begin, end, STRIDE * speed)[:, None] + speed * np.array(taps)
-        sequences.append(start + np.minimum(moments.round().astype(int), len(path) - 1))
-    return Frames.of(sequences)
+    lengths, positions = states.lengths, states.positions()
+    is_spoken = states.data != silence
+    first = np.minimum.reduceat(np.where(is_spoken, positions, len(positions)), states.starts)
+    last = np.maximum.reduceat(np.where(is_spoken, positions, -1), states.starts)
+    first, last = np.where(last < 0, 0, first), np.where(last < 0, lengths, last)
+    speed = np.exp(rng.uniform(-MOST_WARP, MOST_WARP, len(lengths)))
+    jitter = np.minimum(JITTER, lengths / 4)
+    begin = rng.uniform(0, np.maximum(first - KEPT_SILENCE, jitter))
+    end = rng.uniform(np.minimum(last + KEPT_SILENCE, lengths - jitter), lengths)
+    warped = Frames(states.data, np.ceil((end - begin) / (STRIDE * speed)).astype(int))
+    steps = STRIDE * warped.positions() + np.array(taps)[:, None]
+    moments = (warped.spread(begin) + warped.spread(speed) * steps).round().astype(int)
+    rows = warped.spread(states.starts) + np.minimum(moments, warped.spread(lengths) - 1)
+    return warped.like(rows.T)
 
 
 def _batches(
@@ -130,7 +134,7 @@ def fit_state_networks(
         for batch, done in zip(batches, progress, strict=False):
             targets = states.select(batch)
             rows = _warped(targets, taps, course.silence, rng)
-            varied = lessons.vary(batch, rng).data[rows.data]  # (20 ms frames, taps, inputs)
+            varied = lessons.vary(batch, rng).data.take(rows.data, axis=0)  # (frames, taps, inputs)
             frames = rows.like(varied.reshape(len(varied), -1))
             labels = targets.data[rows.data[:, 0]]
             for optimiser in optimisers:

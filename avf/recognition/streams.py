@@ -13,6 +13,7 @@ from avf.recognition.mllt import fit_mllt
 CCA_RIDGE = 0.01
 FRAMES_PER_PHONE = 12
 FIT_FRAMES = 60_000  # enough to estimate any projection here
+BLOCK_CELLS = 100_000  # of windows, which stay in the cache
 Sources = Mapping[str, Frames]
 Lags = Mapping[str, list[int]]  # per source, the frames around each moment that the stream sees
 
@@ -33,9 +34,15 @@ class Projection:
 
     def __call__(self, sources: Sources) -> Frames:
         frames = sources[next(iter(self.lags))]
-        blocks = [slice(i, i + FIT_FRAMES) for i in range(0, len(frames.data), FIT_FRAMES)]
-        parts = [np.hstack(windows(sources, self.lags, rows)) @ self.matrix for rows in blocks]
-        return frames.like(np.vstack(parts) - self.offset)
+        dtype = np.result_type(frames.data, self.matrix)
+        projected = np.empty((len(frames.data), len(self.offset)), dtype)
+        step = max(BLOCK_CELLS // len(self.matrix), 1)
+        for start in range(0, len(projected), step):
+            rows = slice(start, start + step)
+            projected[rows] = (
+                np.hstack(windows(sources, self.lags, rows)) @ self.matrix - self.offset
+            )
+        return frames.like(projected)
 
     def then(self, matrix: np.ndarray) -> "Projection":
         """This projection, followed by an (outputs, new outputs) one."""
@@ -65,8 +72,11 @@ def standardised_sample(sources: Sources, lags: Lags) -> tuple[Projection, np.nd
     """The projection that standardises the windows, a sample of its output, and the rows used."""
     rows = slice(None, None, len(sources[next(iter(lags))].data) // FIT_FRAMES + 1)
     sample = np.hstack(windows(sources, lags, rows))
-    scale, mean = 1 / (sample.std(axis=0) + 1e-6), sample.mean(axis=0)
-    return Projection(lags, np.diag(scale), mean * scale), (sample - mean) * scale, rows
+    mean = sample.mean(axis=0)
+    sample -= mean
+    scale = 1 / (np.sqrt(np.einsum("fd,fd->d", sample, sample) / len(sample)) + 1e-6)
+    sample *= scale
+    return Projection(lags, np.diag(scale), mean * scale), sample, rows
 
 
 def fit_stream(

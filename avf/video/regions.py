@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from avf.video.brightness import balance_brightness
 
@@ -50,10 +51,10 @@ def symmetry_axis(image: np.ndarray) -> float:
     height, width = image.shape
     half, reach = width // 3, width // 8
     detail = balance_brightness(image)[height // 4 : -height // 4]
-    likeness = []
-    for axis in range(width // 2 - reach, width // 2 + reach + 1):
-        patch = balance_brightness(detail[:, axis - half : axis + half])
-        likeness.append(float((patch * patch[:, ::-1]).mean()))
+    patches = sliding_window_view(detail, 2 * half, axis=1).swapaxes(0, 1)
+    first = width // 2 - reach - half
+    patches = balance_brightness(np.ascontiguousarray(patches[first : first + 2 * reach + 1]))
+    likeness = (patches * patches[..., ::-1]).mean(axis=(1, 2)).tolist()
     best = int(np.argmax(likeness))
     if best in (0, 2 * reach):  # no axis near the landmarks: trust those
         return 0.0

@@ -43,7 +43,9 @@ def test_decision_values_agree_with_libsvm(seed, gamma, repeated):
     for values, cost in zip(path, (0.5, 8, 64), strict=True):
         same = SVC(kernel="precomputed", C=cost, tol=1e-5)
         same.fit(kernel[train][:, train] / ONE, labels[train])
-        np.testing.assert_allclose(values, same.decision_function(kernel[:, train] / ONE), atol=5e-3)
+        np.testing.assert_allclose(
+            values, same.decision_function(kernel[:, train] / ONE), atol=5e-3
+        )
         unrounded = SVC(C=cost, gamma=gamma, tol=1e-5).fit(features[train], labels[train])
         np.testing.assert_allclose(values, unrounded.decision_function(features), atol=0.025)
 

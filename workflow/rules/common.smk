@@ -46,6 +46,17 @@ AUDIO_FORMS = {
 }
 
 
+def media_jobs(outline):
+    """The speakers of each job in media.smk: one, or a batch of brief ones."""
+    jobs = {}
+    for name, speaker in outline.speakers.items():
+        jobs.setdefault(speaker.media_job, []).append(name)
+    return jobs
+
+
+MEDIA_JOBS = {study: media_jobs(outline) for study, outline in OUTLINES.items()}
+
+
 def any_of(*groups):
     return "|".join(sorted({re.escape(name) for group in groups for name in group}))
 
@@ -55,6 +66,7 @@ wildcard_constraints:
     speaker=any_of(
         [EVERYONE],
         *(outline.speakers for outline in OUTLINES.values()),
+        *MEDIA_JOBS.values(),
         *RUN.demo_speakers.values(),
     ),
     fold=any_of([NO_FOLD], *(outline.folds for outline in OUTLINES.values())),
@@ -92,35 +104,39 @@ def code(step, *other_modules):
 
 
 def speakers_of(study, wildcards):
-    """The job's own speaker or, if it has none, all."""
+    """The job's own speaker, those of its batch or, if it has none, all."""
     speaker = wildcards.get("speaker", EVERYONE)
-    return list(OUTLINES[study].speakers) if speaker == EVERYONE else [speaker]
+    if speaker == EVERYONE:
+        return list(OUTLINES[study].speakers)
+    return MEDIA_JOBS[study].get(speaker, [speaker])
 
 
 def listings(study, kind):
-    """The listings of one kind for the job's speakers."""
+    """The listings of one kind, of those of the job's speakers who have one."""
 
     def of_job(wildcards):
         name = study.format(**wildcards)
-        return listing_paths(name, kind.format(**wildcards), speakers_of(name, wildcards))
+        paths = listing_paths(name, kind.format(**wildcards), speakers_of(name, wildcards))
+        return [path for path in paths if path in RUN.digests]
 
     return of_job
 
 
 def digests(study, *kinds):
-    """Of the listings that the job reads. Kinds that the corpus lacks are passed over."""
+    """Of the listings that the job reads."""
 
     def of_job(wildcards):
         paths = [path for kind in kinds for path in listings(study, kind)(wildcards)]
-        return {path: RUN.digests[path] for path in paths if path in RUN.digests}
+        return {path: RUN.digests[path] for path in paths}
 
     return of_job
 
 
 def media_files(study, rule, speakers):
     """The outputs of a rule in media.smk, for those of the speakers who need it."""
-    needing = [name for name in speakers if rule in OUTLINES[study].speakers[name].media_rules]
-    return expand(getattr(rules, rule).output, study=study, speaker=needing)
+    each = (OUTLINES[study].speakers[name] for name in speakers)
+    jobs = dict.fromkeys(speaker.media_job for speaker in each if rule in speaker.media_rules)
+    return expand(getattr(rules, rule).output, study=study, speaker=jobs)
 
 
 def media(study, rule):
@@ -149,17 +165,19 @@ def heard_noises():
     ]
 
 
+def job_speakers(wildcards):
+    outline = OUTLINES[wildcards.study]
+    return {name: outline.speakers[name] for name in speakers_of(wildcards.study, wildcards)}
+
+
 def demo_clips(wildcards):
-    return (
-        expand(rules.demo_speaker.output, **wildcards)
-        if wildcards.study in RUN.demo_speakers
-        else []
-    )
+    rendered = job_speakers(wildcards) if wildcards.study in RUN.demo_speakers else {}
+    return expand(rules.demo_speaker.output, study=wildcards.study, speaker=list(rendered))
 
 
 def face_model_if_needed(wildcards):
-    speaker = OUTLINES[wildcards.study].speakers[wildcards.speaker]
-    return rules.face_model.output[0] if speaker.needs_detector else []
+    is_needed = any(speaker.needs_detector for speaker in job_speakers(wildcards).values())
+    return rules.face_model.output[0] if is_needed else []
 
 
 def result(path, wanted=True):
@@ -191,7 +209,7 @@ def has_gains(study):
 
 
 def speaker_hours(wildcards):
-    return OUTLINES[wildcards.study].speakers[wildcards.speaker].hours
+    return sum(speaker.hours for speaker in job_speakers(wildcards).values())
 
 
 def scaled(base, linear=0, square=0, of=lambda wildcards: 0):

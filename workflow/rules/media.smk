@@ -1,10 +1,12 @@
 # Decoding, tracking, alignment, noises and encoders, for every study.
+#
+# Where a study of words or sentences has many brief speakers, `{speaker}` is a batch of them.
 
 
 # Decode one speaker's sound, and measure its level and band.
 rule sound:
     input:
-        recordings=ancient("avf-work/{study}/corpus/sounds/speaker={speaker}.json"),
+        recordings=ancient(listings("{study}", "sounds")),
         after_demo=demo_clips,
     output:
         "avf-work/{study}/sound/speaker={speaker}.npz",
@@ -42,7 +44,7 @@ rule face_model:
 # Decode one speaker's video, follow the face and cut out the mouth.
 rule track:
     input:
-        recordings=ancient("avf-work/{study}/corpus/pictures/speaker={speaker}.json"),
+        recordings=ancient(listings("{study}", "pictures")),
         face_model=face_model_if_needed,
         after_demo=demo_clips,
     output:

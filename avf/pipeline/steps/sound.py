@@ -8,6 +8,6 @@ from avf.corpus.sounds import decode_sounds
 from avf.progress import counting
 
 
-def run(output: Path, *, recordings: Path) -> None:
-    spans = read_listing(recordings, list[SoundSpan])
+def run(output: Path, *, recordings: list[Path]) -> None:
+    spans = [span for path in recordings for span in read_listing(path, list[SoundSpan])]
     archive.save_each(output, counting(decode_sounds(spans), len(spans), "clips"))

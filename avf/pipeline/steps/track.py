@@ -11,9 +11,14 @@ from avf.video.faces import Detector
 
 
 def run(
-    output: Path, *, recordings: Path, face_model: Path | None, framing: str, keeps_mouths: bool
+    output: Path,
+    *,
+    recordings: list[Path],
+    face_model: Path | None,
+    framing: str,
+    keeps_mouths: bool,
 ) -> None:
     detector = Detector(str(face_model)) if face_model else None
-    spans = read_listing(recordings, list[PictureSpan])
+    spans = [span for path in recordings for span in read_listing(path, list[PictureSpan])]
     tracks = track_mouths(spans, CropSettings(framing), detector, keeps_mouths=keeps_mouths)
     archive.save_each(output, counting(tracks, len(spans), "clips"))

@@ -38,13 +38,12 @@ def _each_split(
         if not len(members):
             continue
         words = tested.words.select(members)
-        keys = word_keys(words.word.tolist())
+        keys = word_keys(words.word.tolist() if fusion.sees_utterance else [])
         stored: Mapping[str, np.ndarray] = archive.Archives(paths, np.ndarray)
         by_split = np.stack([stored[stream] for stream in streams], axis=1)
         for split, scores in zip(splits, by_split, strict=True):
             test = split == TEST
-            labels = words.label[~test]
-            prior = log_odds(labels)
+            prior = log_odds(words.label[~test])
             if fusion.sees_utterance:
                 history = out_of_sample_history(keys, words.label, split)
                 inputs, prior = stack_inputs(scores, history, words.index), 0
@@ -52,8 +51,9 @@ def _each_split(
                 inputs, prior = evidence_and_prior(scores, prior), 0
             else:
                 inputs = evidence_and_prior(scores, prior)[:-1]
-            inputs = two_classes(inputs)
-            yield SplitScores(inputs[:, ~test], labels, inputs[:, test], words.id[test], prior)
+            trained = ~test & fusion.learns
+            training, testing = (two_classes(inputs.compress(at, axis=1)) for at in (trained, test))
+            yield SplitScores(training, words.label[trained], testing, words.id[test], prior)
 
 
 def _fused(splits: Iterator[SplitScores], fuser: Fuser) -> Fused:
