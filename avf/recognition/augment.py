@@ -83,8 +83,8 @@ class _NoiseMaker:
         return self.per_frame(self._white * 10 ** ((tilt + ripples) / 10))
 
     def babble(self, speech: np.ndarray) -> np.ndarray:
-        talkers = [np.roll(speech, self._rng.integers(len(speech)), 0) for _ in range(TALKERS)]
-        return np.sum(talkers, axis=0)
+        twice, starts = np.vstack([speech, speech]), self._rng.integers(len(speech), size=TALKERS)
+        return np.sum([twice[start : start + len(speech)] for start in starts], axis=0)
 
     def swell(self) -> np.ndarray:
         """A factor that wanders over time, in all bands together and in each."""
@@ -111,7 +111,8 @@ def add_noise(
 
     # A band's power scatters less, the more independent FFT bins it sums.
     freedom = np.maximum(make.bins / 2.2, 1).astype(np.float32)
-    noise *= _scatter_stock(tuple(freedom.tolist()))[rng.integers(STOCK, size=len(speech))]
+    scatter = _scatter_stock(tuple(freedom.tolist()))
+    noise *= scatter.take(rng.integers(STOCK, size=len(speech)), axis=0)
     phase = normal_like(speech, rng) * np.sqrt(0.5 / freedom)
     power = speech + noise + 2 * np.sqrt(speech * noise) * phase.clip(-0.95, 0.95)
     token_means = spectra.like(power).means().mean(axis=1, keepdims=True)

@@ -235,8 +235,10 @@ class Trainer:
 
     def transform(self, matrix: np.ndarray) -> None:
         """Go on with each frame x replaced by `matrix` @ x."""
-        self.frames = self.frames.like(self.frames.data @ matrix.T.astype(self.frames.data.dtype))
-        self._expanded = _expand(self.frames.data)
+        data = self.frames.data
+        for _, rows in self._chunks():  # in place: fresh memory is slow
+            data[rows] = data[rows] @ matrix.T.astype(data.dtype)
+            self._expanded[rows] = _expand(data[rows])
 
     def _chunks(self) -> Iterator[tuple[int, slice]]:
         edges = np.searchsorted(self._word_of_frame, np.arange(len(self.states) + 1))

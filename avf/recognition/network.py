@@ -28,7 +28,8 @@ class _Neighbours:
 
     def stacked(self, data: np.ndarray, reach: int) -> np.ndarray:
         """(frames, 3 × dimensions)."""
-        stack = np.zeros((len(data), 3, data.shape[1]), data.dtype)
+        stack = np.empty((len(data), 3, data.shape[1]), data.dtype)
+        stack[:reach, 0] = stack[-reach:, 2] = 0
         stack[reach:, 0], stack[:, 1], stack[:-reach, 2] = data[:-reach], data, data[reach:]
         self._part(stack, reach)
         return stack.reshape(len(data), -1)
@@ -125,16 +126,18 @@ class Network:
         at_outputs -= _wanted(at_outputs, targets, words)
         at_outputs /= len(targets)
         gradient, at_hidden = Network(self.dilations, [], []), np.zeros_like(steps[0].outputs)
+        ones = np.ones(len(targets), at_outputs.dtype)
         for layer, step in reversed(list(enumerate(steps))):
             if is_hidden := layer < len(self.dilations):
                 at_outputs = at_hidden * (step.outputs > 0)
             gradient.weights.insert(0, step.inputs.T @ at_outputs)
-            gradient.biases.insert(0, at_outputs.sum(axis=0))
+            gradient.biases.insert(0, ones @ at_outputs)  # quicker than a sum
             if layer:
                 at_inputs = at_outputs @ self.weights[layer].T
                 if is_hidden:
                     at_inputs = neighbours.unstacked(at_inputs, self.dilations[layer])
                 along = np.einsum("fd,fd->f", at_inputs, step.normalised) / at_inputs.shape[1]
                 at_inputs -= along[:, None] * step.normalised
-                at_hidden += at_inputs * step.scale
+                at_inputs *= step.scale
+                at_hidden += at_inputs
         return gradient
