@@ -76,7 +76,7 @@ prominence:
   split: utterances # each speaker alone; speakers or manifest: shared classifiers
   repeats: 5 # random splits; the paper's 30 is the default
   noises: [car]
-  snrs: [10, 0, -10]
+  snrs: [0, -10]
   # As above: framing, folds, band, methods, speakers, features, fusions, degradations, sweep,
   # inner_folds, final_model and synthetic.
   # test_share: 0.25 # of each random split
@@ -86,4 +86,4 @@ prominence:
   # dct_size: 20 # mouth DCT coefficients
   # audio_contour: 10 # DCT coefficients of each word's acoustic contours
   # video_contour: 7 # and of its visual ones
-  demo: {speakers: 5, sentences: 60}
+  demo: {speakers: 4, sentences: 60}

@@ -2,50 +2,50 @@
 
 import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-from benchmarks import decode
-from benchmarks.grids import find_face_model, make_corpus, run_grid
+from benchmarks.grids import (
+    BENCH,
+    PAPERS_METHODS,
+    SIZES,
+    default_run,
+    find_face_model,
+    make_corpus,
+    papers_grid,
+    word_model_size,
+)
 from benchmarks.timing import measure
 
 CORES = 2
-PROMINENCE_SPEAKERS = 11
 TARGETS = {
+    "recognition_grid": 14,
+    "prominence_grid": 25,
+    "svm": 50,
+    "svm_peer": 10,
+    "hmm_peer": 15,
     "hmm_train": 100,
     "hmm_score": 100,
-    "svm": 50,
-    "video": 7,
-    "recognition_grid": 20,
-    "prominence_grid": 50,
-    "hmm_peer": 2,
-    "svm_peer": 2,
+    "video": 9,
     "decode": 10,
 }
 
 
-def main() -> None:
-    results, data = Path("results").absolute(), os.environ.get("AVF_TEST_DATA")
-    face_model = find_face_model()
-    words = make_corpus(
-        results / "bench/recognition", "recognition", {"speakers": 56, "words": 16, "takes": 3}
-    )
-    sentences = make_corpus(
-        results / "bench/prominence",
-        "prominence",
-        {"speakers": PROMINENCE_SPEAKERS, "sentences": 420},
-    )
+def time_stages(corpora: dict[str, Path], data: str | None) -> dict[str, Any]:
+    """avf's stages and samples of the stock scripts, each on one thread."""
+    words, sentences, face_model = corpora["recognition"], corpora["prominence"], find_face_model()
     real = sorted(Path(data, "grid").glob("s*/*.mp4"))[::20] if data else []
     clips = real or sorted(sentences.parent.glob("demo/**/*.mp4"))[:40]
-    times = {
-        "recognition": run_grid(words, "recognition", face_model, CORES),
-        "prominence": run_grid(sentences, "prominence", face_model, CORES),
-    }
-    work = sentences.parent / "grid"
-    tasks = {
-        "svm_stock": ("svm", "stock", work),
-        "recognition_stock": ("stock_grids", "recognition", words, face_model),
+    work, size = sentences.with_name("grid"), word_model_size(words)
+    tasks: dict[str, tuple[Any, ...]] = {}
+    if data:  # pocketsphinx needs real English
+        tasks["decode"] = ("decode", "both", BENCH / "decode", Path(data, "grid/s1.csv"))
+    tasks |= {
+        "recognition_stock": ("stock_grids", "recognition", words, face_model, *size),
         "svm_peer": ("svm", "stock", work, "sklearnex"),
+        "svm_stock": ("svm", "stock", work),
         "svm": ("svm", "ours", work),
         "prominence_stock": ("stock_grids", "prominence_features", sentences, face_model),
         "video_stock": ("video", "stock", face_model, *clips),
@@ -54,43 +54,57 @@ def main() -> None:
         "hmm": ("hmm", "ours"),
         "hmm_peer": ("hmm", "pomegranate"),
     }
-    if data:  # pocketsphinx needs real English
-        decode.prepare(results / "bench/decode", Path(data, "grid/s1.csv"))
-        tasks["decode"] = ("decode", "both", results / "bench/decode")
-    print("Timing the stages, and samples of the stock scripts.", flush=True)
     with ThreadPoolExecutor(CORES) as pool:
-        measured = dict(
-            zip(tasks, pool.map(lambda task: measure(*task), tasks.values()), strict=True)
-        )
-    hmm = measured["hmm"]
-    # The stock scripts are granted a perfect use of the cores.
-    stock_recognition = sum(measured["recognition_stock"].values()) / CORES
-    stock_speaker = (sum(measured["prominence_stock"].values()) + measured["svm_stock"]) / CORES
+        return dict(zip(tasks, pool.map(lambda task: measure(*task), tasks.values()), strict=True))
+
+
+def ratios_of(grids: dict[str, Any], stages: dict[str, Any]) -> dict[str, float]:
+    """The stock scripts are granted a perfect use of the cores."""
+    stock_recognition = sum(stages["recognition_stock"].values()) / CORES
+    stock_speaker = sum(stages["prominence_stock"].values()) + stages["svm_stock"]
+    stock_prominence = SIZES["prominence"]["speakers"] * stock_speaker / CORES
+    hmm = stages["hmm"]
     ratios = {
-        "hmm_train": measured["hmm_stock"]["train"] / hmm["train"],
-        "hmm_score": measured["hmm_stock"]["score"] / hmm["score"],
-        "svm": measured["svm_stock"] / measured["svm"],
-        "video": measured["video_stock"] / measured["video"],
-        "recognition_grid": stock_recognition / times["recognition"]["wall_s"],
-        "prominence_grid": PROMINENCE_SPEAKERS * stock_speaker / times["prominence"]["wall_s"],
-        "hmm_peer": min(measured["hmm_peer"][stage] / hmm[stage] for stage in hmm),
-        "svm_peer": measured["svm_peer"] / measured["svm"],
+        "recognition_grid": stock_recognition / grids["recognition"]["wall_s"],
+        "prominence_grid": stock_prominence / grids["prominence"]["wall_s"],
+        "svm": stages["svm_stock"] / stages["svm"],
+        "svm_peer": stages["svm_peer"] / stages["svm"],
+        "hmm_peer": min(stages["hmm_peer"][stage] / hmm[stage] for stage in hmm),
+        "hmm_train": stages["hmm_stock"]["train"] / hmm["train"],
+        "hmm_score": stages["hmm_stock"]["score"] / hmm["score"],
+        "video": stages["video_stock"] / stages["video"],
     }
-    if data:
-        ratios["decode"] = measured["decode"]["peer"] / measured["decode"]["ours"]
-    (results / "benchmarks.json").write_text(
-        json.dumps({k: round(v, 1) for k, v in ratios.items()}, indent=1)
-    )
-    (results / "benchmark_times.json").write_text(json.dumps(times | measured, indent=1))
+    if "decode" in stages:
+        ratios["decode"] = stages["decode"]["peer"] / stages["decode"]["ours"]
+    return {key: round(ratio, 1) for key, ratio in ratios.items()}
+
+
+def main() -> None:
+    began, data = time.monotonic(), os.environ.get("AVF_TEST_DATA")
+    corpora = {study: make_corpus(BENCH / study, study, size) for study, size in SIZES.items()}
+    grids = {study: papers_grid(corpora[study], study, CORES) for study in PAPERS_METHODS}
+    print("Timing the stages, and samples of the stock scripts.", flush=True)
+    stages = time_stages(corpora, data)
+    defaults = {
+        study: default_run(corpora[study], study, CORES, grids.get(study)) for study in SIZES
+    }
+
+    ratios, times = ratios_of(grids, stages), {"grids": grids, "defaults": defaults} | stages
+    BENCH.with_name("benchmarks.json").write_text(json.dumps(ratios, indent=1))
+    BENCH.with_name("benchmark_times.json").write_text(json.dumps(times, indent=1))
     for key, ratio in ratios.items():
-        print(
-            f"{key:18}{ratio:7.1f}×  target {TARGETS[key]:3}  "
-            f"{'met' if ratio >= TARGETS[key] else 'MISSED'}"
-        )
-    print(f"All data is synthetic{', except for `video` and `decode`' if real else ''}.")
+        verdict = "met" if ratio >= TARGETS[key] else "MISSED"
+        print(f"{key:18}{ratio:7.1f}×  target {TARGETS[key]:3}  {verdict}")
+    for study, grid in grids.items():
+        own = f"{grid['own_share']:.1%} of its CPU time in Snakemake's process"
+        print(f"The {study} paper's grid: {grid['wall_s']:.0f} s, with {own}")
+    for study, run in defaults.items():
+        print(f"A default run of {study}: {run['wall_s']:.0f} s")
+    print(f"All data is synthetic{', except for `video` and `decode`' if data else ''}.")
     if not data:
         print("`decode` needs GRID's recordings: set AVF_TEST_DATA.")
     print("Stock and peer times are scaled up from samples; results/benchmark_times.json has them.")
+    print(f"This took {(time.monotonic() - began) / 60:.0f} minutes.")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ GRAMMAR = Path(__file__).parents[1] / "experiments/grid.jsgf"
 LONG_CLIP = 600  # seconds
 
 
-def prepare(folder: Path, manifest: Path) -> None:
+def _prepare(folder: Path, manifest: Path) -> None:
     """Train on the sound of three rows in four, and list the others."""
     folder.mkdir(parents=True, exist_ok=True)
     rows = pd.read_csv(manifest).rename(columns={"video": "audio"})
@@ -34,11 +34,13 @@ def prepare(folder: Path, manifest: Path) -> None:
     rows[::4].to_csv(folder / "test.csv", index=False)
     section = {"corpus": "train.csv", "grammar": str(GRAMMAR), "split": "utterances"}
     (folder / "config.yaml").write_text(yaml.safe_dump({"sentences": section}))
-    subprocess.run([AVF, "run", folder / "config.yaml", "models/sentences.npz"], check=True)
+    command = [AVF, "run", folder / "config.yaml", "models/sentences.npz", "--cores", "1"]
+    subprocess.run(command, check=True)
 
 
-def both(folder: str) -> dict[str, float]:
+def both(folder: str, manifest: str) -> dict[str, float]:
     """CPU seconds and WERs. The files are read, and the models loaded, before the clock starts."""
+    _prepare(Path(folder), Path(manifest))
     rows, texts = pd.read_csv(Path(folder, "test.csv")), {}
     sounds = list(map(read_all_sound, rows["audio"]))
     said = [[word.text for word in read_alignment(Path(path))[""]] for path in rows["alignment"]]

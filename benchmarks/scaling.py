@@ -18,14 +18,12 @@ from avf import archive
 from avf.prominence.methods import FAMILIES
 from avf.prominence.steps import classify
 from avf.prominence.steps.records import Splits, read_words
-from benchmarks.grids import AVF, find_face_model, run_grid
-
-BENCH = Path("results/bench").absolute()
+from benchmarks.grids import AVF, BENCH, papers_grid
 
 
 def cores() -> None:
     """The recognition grid on one core, to set beside `make bench`'s time on two."""
-    print(run_grid(BENCH / "recognition/manifest.csv", "recognition", find_face_model(), 1))
+    print(papers_grid(BENCH / "recognition/manifest.csv", "recognition", 1))
 
 
 def speakers() -> None:

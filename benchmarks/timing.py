@@ -6,8 +6,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 from avf.pipeline.command import ENVIRONMENT  # that of avf's jobs, for every contestant alike
@@ -37,6 +38,31 @@ class Estimate:
         started = time.process_time()
         yield
         self.stages[stage] += (time.process_time() - started) * scale
+
+
+def timed(
+    command: Sequence[object], cores: Sequence[int], log: Path | None = None
+) -> dict[str, float]:
+    """A command's times in seconds on these `cores`, and its largest process's memory. Linux only.
+
+    `own_cpu_s` leaves out the processes that it starts.
+    """
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores)), *map(str, command)]
+    with log.open("w") if log else nullcontext() as output:
+        started = time.monotonic()
+        process = subprocess.Popen(pinned, stdout=output, stderr=output)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        wall = time.monotonic() - started
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), pinned[:8])
+    return {
+        "wall_s": wall,
+        "cpu_s": usage.ru_utime + usage.ru_stime,
+        "own_cpu_s": (int(user) + int(system)) / os.sysconf("SC_CLK_TCK"),
+        "peak_mb": usage.ru_maxrss >> 10,
+    }
 
 
 def measure(module: str, function: str, *arguments: object) -> Any:
