@@ -124,7 +124,9 @@ def main(names: list[str]) -> None:
                 folder = BENCH / "commands" / f"{case.__name__}-{size}"
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir(parents=True)
-                used = timed([AVF, *case(folder, size)], [core], log=folder / "output.txt")
+                command, log = [AVF, *case(folder, size)], folder / "output.txt"
+                # The aligner names about one right transcript in 400, and then fails at the end.
+                used = timed(command, [core], log, may_fail=case is align)
                 figures = f"{used['cpu_s']:7.1f} CPU s{used['peak_mb']:6} MB"
                 print(f"{case.__name__:12}{size:6}{figures}", flush=True)
         finally:

@@ -41,7 +41,11 @@ class Estimate:
 
 
 def timed(
-    command: Sequence[object], cores: Sequence[int], log: Path | None = None
+    command: Sequence[object],
+    cores: Sequence[int],
+    log: Path | None = None,
+    *,
+    may_fail: bool = False,
 ) -> dict[str, float]:
     """A command's times in seconds on these `cores`, and its largest process's memory. Linux only.
 
@@ -55,7 +59,7 @@ def timed(
         wall = time.monotonic() - started
     user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not may_fail:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), pinned[:8])
     return {
         "wall_s": wall,

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from avf.audio.band import kilohertz
 from avf.config import DEMO
 from avf.config_file import ConfigFile
+from avf.corpus.batches import Batch, batches_of, on_all_cores
 from avf.corpus.checked import Corpus, by_speaker, hours
-from avf.corpus.decoded import Decoded
 from avf.corpus.file_cache import FileCache
+from avf.corpus.listings import Utterance
 from avf.corpus.quick_check import check_corpora, listing_problems, require_no_problems
 from avf.corpus.rows import CheckedRow
-from avf.corpus.screening import require_few_faults, screen
+from avf.corpus.screening import Usable, require_few_faults, screen
 from avf.corpus.survey import take_survey
 from avf.errors import AvfError
 from avf.pipeline.clips import band_within
@@ -22,10 +25,25 @@ from avf.terminal import Progress, note_corpus
 from avf.video import CropSettings
 from avf.video.face_model import fetch_face_model
 
+if TYPE_CHECKING:
+    from avf.corpus.row_decoder import RowDecoder
 
-def _decoded_recordings(corpus: Corpus) -> Iterator[tuple[list[CheckedRow], Decoded]]:
-    """As a run's jobs would decode them, but one recording at a time and without storing any."""
-    from avf.corpus.row_decoder import RowDecoder, by_file  # slow to import, and --quick needs none
+
+def _screened_batch(
+    batch: Batch, utterances: dict[str, Utterance], decode: "RowDecoder", *, hears: bool
+) -> tuple[list[Usable], dict[str, str]]:
+    usable = []
+    faults: dict[str, str] = {}
+    for rows in batch:
+        passed, its_faults = screen([utterances[row.id] for row in rows], decode(rows), hears=hears)
+        usable += passed
+        faults |= its_faults
+    return usable, faults
+
+
+def _screened(corpus: Corpus) -> Iterator[tuple[list[Usable], dict[str, str]]]:
+    """As a run's jobs would decode and screen them, but without storing any."""
+    from avf.corpus.row_decoder import RowDecoder  # slow to import, and --quick needs none
 
     config, face_model = corpus.config, None
     if corpus.needs_detector(corpus.used):
@@ -37,20 +55,23 @@ def _decoded_recordings(corpus: Corpus) -> Iterator[tuple[list[CheckedRow], Deco
         sound = row.sound if corpus.needs_sound([row]) else None
         return replace(row, sound=sound, picture=row.picture if "video" in corpus.needs else None)
 
-    for rows in by_file(corpus.used):
-        yield rows, decode(list(map(needed, rows)))
+    utterances, tasks = {row.id: corpus.utterance(row) for row in corpus.used}, []
+    for batch in batches_of(map(needed, corpus.used)):
+        its_own = {row.id: utterances[row.id] for rows in batch for row in rows}
+        tasks.append(
+            partial(_screened_batch, batch, its_own, decode, hears="audio" in corpus.needs)
+        )
+    return on_all_cores(tasks)
 
 
 def _check_content(corpus: Corpus) -> float | None:
     """Add what a run would find to the corpus's faults and problems. Returns its band."""
-    usable, known, done = [], len(corpus.faults), 0
+    usable, known = [], len(corpus.faults)
     progress = Progress("clips decoded")
-    for rows, decoded in _decoded_recordings(corpus):
-        passed, faults = screen(map(corpus.utterance, rows), decoded, hears="audio" in corpus.needs)
+    for passed, faults in _screened(corpus):
         usable += passed
         corpus.faults |= faults
-        done += len(rows)
-        progress(done, len(corpus.used))
+        progress(len(usable) + len(corpus.faults) - known, len(corpus.used))
     survey = take_survey(usable, corpus.faults, corpus.settings.band)
     corpus.faults = survey.excluded
     for band in corpus.settings.sweep.get("band", ()):

@@ -1,7 +1,6 @@
 """Decoding, tracking and aligning rows as a run's jobs would, but without storing anything."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,14 +17,6 @@ from avf.video import CropSettings
 if TYPE_CHECKING:  # these are slow to import, and many callers need neither
     from avf.corpus.aligner import Aligner
     from avf.video.faces import Detector
-
-
-def by_file(rows: Iterable[CheckedRow]) -> list[list[CheckedRow]]:
-    """Rows that share a recording, which is then decoded once."""
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.row.sound_file].append(row)
-    return list(grouped.values())
 
 
 @dataclass

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
+from avf.corpus.batches import Batch, batches_of, on_all_cores
 from avf.corpus.decoded import Decoded, Fault
 from avf.corpus.file_cache import FileCache
 from avf.corpus.listings import PictureSpan
 from avf.corpus.manifest import Row
 from avf.corpus.mix_ups import misfiled_alignments, names_of
 from avf.corpus.recording import Needs, Recording, find_face_model, recording_of
-from avf.corpus.row_decoder import RowDecoder, by_file
+from avf.corpus.row_decoder import RowDecoder
 from avf.corpus.rows import CheckedRow, check_row, spell_transcripts
 from avf.corpus.screening import misfit
 from avf.corpus.stretches import spans_of, stretches
@@ -23,10 +25,6 @@ from avf.corpus.words import MAX_SECONDS, Word
 from avf.errors import AvfError, ClipError
 
 LONGEST_PART = 30  # seconds of a row that is too long to be one utterance
-BATCH_WORK = 100  # seconds of sound
-FEW_BATCHES = 4  # these are done before other cores' workers have started
-# What a second of a picture, or of a transcript, costs in seconds of sound.
-PICTURE_WORK, TRANSCRIPT_WORK = 15, 5
 ENDS_EARLY = "ends before its last word"
 
 
@@ -119,9 +117,7 @@ def _joined(
     return Analysed(row, row.words, np.vstack(values), notes)
 
 
-def _analysed_batch(
-    batch: list[list[CheckedRow]], decode: RowDecoder, analysis: Analysis
-) -> list[Analysed | Fault]:
+def _analysed_batch(batch: Batch, decode: RowDecoder, analysis: Analysis) -> list[Analysed | Fault]:
     results = []
     for rows in batch:
         parts = [_parts(row) for row in rows]
@@ -129,21 +125,6 @@ def _analysed_batch(
         for row, its_parts in zip(rows, parts, strict=True):
             results.append(_joined(row, its_parts, decoded, analysis))
     return results
-
-
-def _batches(rows: Sequence[CheckedRow]) -> list[list[list[CheckedRow]]]:
-    """Of recordings, each with its rows."""
-    batches: list[list[list[CheckedRow]]] = []
-    work: float = BATCH_WORK
-    for its_rows in by_file(rows):
-        if work >= BATCH_WORK:
-            batches.append([])
-            work = 0
-        batches[-1].append(its_rows)
-        for row in its_rows:
-            cost = 1 + PICTURE_WORK * bool(row.picture) + TRANSCRIPT_WORK * bool(row.transcript)
-            work += cost * row.duration
-    return batches
 
 
 def rows_with_words(
@@ -183,9 +164,5 @@ def analyse_rows(
     decode.samples_suffice = analysis.band is None
     if analysis.crop.framing == "face" and not all(picture.landmarks for picture in pictures):
         decode.face_model = find_face_model(face_model)
-    if len(batches := _batches(rows)) <= FEW_BATCHES:
-        return chain.from_iterable(_analysed_batch(each, decode, analysis) for each in batches)
-    from joblib import Parallel, delayed  # slow to import, and a few clips need none
-
-    jobs = (delayed(_analysed_batch)(batch, decode, analysis) for batch in batches)
-    return chain.from_iterable(Parallel(n_jobs=-1, return_as="generator")(jobs))
+    tasks = [partial(_analysed_batch, batch, decode, analysis) for batch in batches_of(rows)]
+    return chain.from_iterable(on_all_cores(tasks))

@@ -20,8 +20,8 @@ from avf.sweeps import Entry
 
 EVERYONE = "all"  # in place of a speaker
 NO_FOLD = "none"  # the final model's
-BATCHES = 8  # of brief speakers, where there are more than twice as many of those
-BRIEF_HOURS = 3 / 60
+BRIEF_HOURS = 3 / 60  # of a speaker
+LEAST_BATCHES, BATCH_HOURS = 4, 0.25
 
 
 @dataclass
@@ -102,17 +102,20 @@ def _noises(corpus: Corpus) -> dict[str, NoiseSource]:
 def _batch(speakers: dict[str, Speaker]) -> None:
     """A job's imports take longer than a brief speaker's decoding, so many such share a few jobs.
 
-    A speaker's batch follows from the name alone. Transcripts are slow to align again, so their
-    speakers stay apart.
+    A speaker's batch follows from the name, until the corpus doubles. Transcripts are slow to align
+    again, so their speakers stay apart.
     """
-    brief = [
-        name
+    brief = {
+        name: speaker
         for name, speaker in speakers.items()
         if speaker.hours < BRIEF_HOURS and "align" not in speaker.media_rules
-    ]
-    if len(brief) > 2 * BATCHES:
-        for name in brief:
-            speakers[name].media_job = f"batch+{draw(0, name) % BATCHES + 1}"
+    }
+    batches, total = LEAST_BATCHES, sum(speaker.hours for speaker in brief.values())
+    while batches * BATCH_HOURS < total:
+        batches *= 2
+    if len(brief) > 2 * batches:
+        for name, speaker in brief.items():
+            speaker.media_job = f"batch+{draw(0, name) % batches + 1}"
 
 
 def outline_of(corpus: Corpus) -> tuple[Outline, dict[str, object]]:

@@ -18,7 +18,7 @@ MAX_STEPS_PER_WORD = 1000
 
 
 @njit(inline="always")
-def _bits(value: float) -> np.int32:
+def _bits(value: float | np.float32) -> np.int32:
     """Up to a scale and a shift, they are nearly the value's logarithm."""
     return np.float32(value).view(np.int32)
 

@@ -83,17 +83,22 @@ def _expand(data: np.ndarray) -> np.ndarray:
     return expanded
 
 
-def _emit(coefficients: np.ndarray, expanded: np.ndarray, out: np.ndarray) -> list[np.ndarray]:
-    """Write each state's log emission to `out`; return the mixtures' terms and their sum."""
-    terms = coefficients.reshape(-1, expanded.shape[1]) @ expanded.T
-    terms = terms.reshape(*coefficients.shape[:2], -1)
+def _mix(terms: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """Write to `out` the log of the sum over (mixtures, ...) log `terms`.
+
+    The terms become their ratios to the largest, and the sum of those is returned.
+    """
     top = terms.max(axis=0)
     terms -= top
     np.exp(terms.clip(NEGLIGIBLE, 0, out=terms), out=terms)
     total = terms.sum(axis=0)
-    top += np.log(total)
-    out[:] = top.T
-    return [terms, total]
+    np.add(top, np.log(total), out=out)
+    return total
+
+
+def _emitter(models: WordModels, dtype: np.dtype) -> Emitter:
+    coefficients = np.ascontiguousarray(models.coefficients(dtype).swapaxes(1, 2))
+    return lambda data, out: _mix(_expand(data) @ coefficients, out)
 
 
 class _Timeline:
@@ -173,10 +178,7 @@ def path_scores(models: WordModels, frames: Frames, emit: Emitter, *, final: boo
 
 def log_likelihoods(models: WordModels, frames: Frames, *, final: bool = True) -> np.ndarray:
     """(sequences, words). With `final`, paths must end in the word's last state."""
-    coefficients = models.coefficients(frames.data.dtype)
-    return path_scores(
-        models, frames, lambda x, out: _emit(coefficients, _expand(x), out), final=final
-    )
+    return path_scores(models, frames, _emitter(models, frames.data.dtype), final=final)
 
 
 def score(models: WordModels, frames: Frames) -> np.ndarray:
@@ -187,12 +189,12 @@ def score(models: WordModels, frames: Frames) -> np.ndarray:
 
 def emissions(models: WordModels, data: np.ndarray) -> np.ndarray:
     """(frames, states): log(stay × density) of (frames, dimensions)."""
-    coefficients = models.coefficients(data.dtype)
+    emit = _emitter(models, data.dtype)
     chunk = max(CACHE_CELLS // models.weights.size, 64)
     found = np.empty((len(data), len(models.stay)), data.dtype)
     for start in range(0, len(data), chunk):
         rows = slice(start, start + chunk)
-        _emit(coefficients, _expand(data[rows]), found[rows])
+        emit(data[rows], found[rows])
     return found
 
 
@@ -267,8 +269,12 @@ class Trainer:
         mixtures = []
         for word, rows in self._chunks():
             ends[word, : self.states[word]] = models.end_scores(word, final=self.final)
-            out = alpha[rows, : self.states[word]]
-            mixtures.append(_emit(coefficients[:, models.of_word(word)], self._expanded[rows], out))
+            gaussians = coefficients[:, models.of_word(word)]
+            terms = gaussians.reshape(-1, gaussians.shape[2]) @ self._expanded[rows].T
+            terms = terms.reshape(*gaussians.shape[:2], -1)
+            emitted = np.empty_like(terms[0])
+            mixtures.append((terms, _mix(terms, emitted)))
+            alpha[rows, : self.states[word]] = emitted.T
         alpha = alpha.take(timeline.frame_of_row, axis=0)
         _forward(alpha, timeline, np.array([0]))
         ends = ends[self.labels] + alpha[timeline.last_rows]

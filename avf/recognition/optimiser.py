@@ -22,7 +22,8 @@ def _orthogonalised(matrix: np.ndarray) -> np.ndarray:
     a, b, c = NEWTON_SCHULZ
     matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
     # Each step multiplies by a polynomial of the Gram matrix, so all can be worked out on that.
-    gram, factors = matrix.T @ matrix.copy(), []
+    gram = matrix.T @ matrix.copy()  # without the copy, BLAS takes a slower routine
+    factors: list[np.ndarray] = []
     for _ in range(4):
         if factors:
             gram = factors[-1] @ gram @ factors[-1]

@@ -5,7 +5,8 @@ from scipy.fft import dct
 from scipy.interpolate import PchipInterpolator
 
 from avf.audio import prosody
-from avf.audio.mfcc import cepstra, log_mel, mel_bank
+from avf.audio.framing import frames_of, power_spectra_of
+from avf.audio.mfcc import TAPER, cepstra, log_mel, mel_bank
 from avf.audio.pitch import pitch_range, track_pitch
 from avf.clip import Clip
 from avf.corpus.media import read_all_sound
@@ -95,3 +96,11 @@ def test_cepstra_are_a_dct_of_gain_free_log_spectra():
         cepstra(spectra)[:, 1:], dct(spectra, norm="ortho")[:, 1:13], atol=1e-3
     )
     assert not mel_bank(4000)[129:].any()
+
+
+def test_spectra_agree_with_librosas():
+    signal = np.random.default_rng(0).normal(size=4000).astype("f4")
+    ours = power_spectra_of(frames_of(signal, 400, 160), TAPER, 512)
+    options = {"n_fft": 512, "hop_length": 160, "win_length": 400, "window": TAPER}
+    theirs = abs(librosa.stft(np.pad(signal, (80, 0)), **options).T[1 : 1 + len(ours)]) ** 2
+    np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-3)

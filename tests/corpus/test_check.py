@@ -5,6 +5,8 @@ import shutil
 import numpy as np
 import pytest
 
+from avf.commands.check import check_config
+from avf.corpus import batches
 from avf.corpus import rows as row_checks
 from avf.corpus.alignments import read_alignment
 from avf.corpus.importers import import_files, import_grid
@@ -258,3 +260,17 @@ def test_align_finds_grids_word_boundaries_and_names_unknown_words(data, tmp_pat
     write_rows(tmp_path / "m.csv", [rows[-1], odd])
     avf(*arguments, "--dictionary", tmp_path / "more.dict")
     assert read_alignment(tmp_path / "out/odd.TextGrid")[""][0].text == "binx"
+
+
+def test_a_check_on_all_cores_finds_what_one_core_finds(folder, monkeypatch, capsys):
+    rows = read_rows(folder / "words.csv")
+    write_media(folder / "silent.wav", np.zeros(16_000))
+    rows[17] |= {"audio": "silent.wav", "video": ""}
+    checked(folder, rows, methods=["audio"])
+    said = []
+    for work in (1000, 2):
+        monkeypatch.setattr(batches, "BATCH_WORK", work)
+        check_config(folder / "config.yaml", quick=False)
+        said.append(capsys.readouterr())
+    assert said[0].out == said[1].out and "23 of 24 rows in use" in said[0].out
+    assert all("silent.wav is silent" in each.err for each in said)

@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from avf.clip import Timed, frame_times
 from avf.frames import Frames
 from avf.recognition.lessons import FeatureLessons
 from avf.recognition.network import SMOOTHING, WORD_SHARE, Network
-from avf.recognition.state_network import Course, fit_state_networks
+from avf.recognition.optimiser import NEWTON_SCHULZ, _orthogonalised
+from avf.recognition.state_network import Course, _warped, fit_state_networks
 
 DILATIONS = (1, 1, 2, 4, 8)
 
@@ -60,3 +63,31 @@ def test_a_state_that_occurs_once_does_not_outscore_silence():
     (network,) = fit_state_networks(lessons, states, np.ones(4, int), stages, course, rng)
     scores = network(states.like(values @ network.axes).centred()).data
     assert (scores.argmax(axis=1) == states.every(2).data).mean() > 0.95
+
+
+@given(st.integers(0, 1000))
+def test_a_warped_sequence_keeps_its_speech_and_stays_within_itself(seed):
+    paths = [
+        np.repeat([0, 1, 0], [50, 30, 40]),
+        np.zeros(9, int),
+        np.ones(1, int),
+        np.ones(40, int),
+    ]
+    states = Frames.of(paths)
+    rows = _warped(states, [0, 1], 0, np.random.default_rng(seed)).split()
+    for its_rows, start, length in zip(rows, states.starts, states.lengths, strict=True):
+        assert start <= its_rows.min() <= its_rows.max() < start + length
+        assert (np.diff(its_rows.ravel()) >= 0).all()
+    assert rows[0].min() <= 40 and rows[0].max() >= 86
+    assert 25 <= states.data[rows[0]].sum() <= 36
+
+
+def test_an_orthogonalised_step_keeps_its_directions_and_evens_out_their_sizes():
+    rng = np.random.default_rng(0)
+    left, _, right = np.linalg.svd(rng.normal(size=(192, 64)), full_matrices=False)
+    sizes = np.geomspace(1, 1e-3, 64)
+    expected = sizes / np.linalg.norm(sizes)
+    for _ in range(4):
+        expected = NEWTON_SCHULZ @ expected ** [[1], [3], [5]]
+    found = _orthogonalised((left * sizes @ right).astype("f4"))
+    np.testing.assert_allclose(left.T @ found @ right.T, np.diag(expected), atol=0.005)

@@ -6,6 +6,7 @@ import re
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from hypothesis import given
@@ -19,6 +20,7 @@ from avf.errors import AvfError
 from avf.files import names_in_paths
 from avf.frames import Frames
 from avf.pipeline import cluster, code
+from avf.pipeline.tables import csv_table
 from tests.support import ROOT, avf, write_config
 
 
@@ -117,3 +119,9 @@ def test_no_slurm_job_can_be_forgotten_unseen(
 def test_the_slurm_profile_turns_to_sacct_before_squeue_can_miss_a_job():
     profile = yaml.safe_load((ROOT / "workflow/profiles/slurm/config.yaml").read_text())
     assert 3 * profile["slurm-init-seconds-before-status-checks"] >= cluster.SAFE_JOB_AGE > 180
+
+
+@given(st.lists(st.floats(), min_size=1))
+def test_numbers_in_csv_files_are_written_as_pandas_would(values):
+    numbers = pd.DataFrame({"value": values, "count": 1})
+    assert csv_table(numbers) == numbers.to_csv(index=False, float_format="%.10g")

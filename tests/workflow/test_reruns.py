@@ -13,10 +13,12 @@ from tests.support import (
     ROOT,
     avf,
     copy_of,
+    demo_rows,
     job_logs,
     read_rows,
     result_files,
     spoken,
+    table,
     write_config,
     write_media,
     write_rows,
@@ -274,3 +276,22 @@ def test_any_sequence_of_changes_ends_as_a_run_from_scratch(words, finished):
     write_rows(study.folder / "words.csv", rows[::-1])
     study.run("--output", study.folder / "scratch", "--cores", 1)
     assert result_files(study.folder / "results") == result_files(study.folder / "scratch") != {}
+
+
+def test_many_brief_speakers_share_jobs_and_a_replaced_recording_reruns_its_batch(tmp_path):
+    rows = demo_rows(tmp_path, "recognition", 9, words=2, takes=1)
+    write_rows(tmp_path / "words.csv", rows)
+    study = Study(tmp_path, "recognition")
+    study.config["recognition"] |= {"speakers": None, "snrs": [], "noises": [], "methods": ["ei"]}
+    targets = "avf-work/recognition/tokens.npz", "recognition/tracking.csv"
+    jobs = Counter(job.split("/")[1] for job in study.run(*targets))
+    assert jobs["sound"] == jobs["track"] <= 4
+    tracking = tmp_path / "results/recognition/tracking.csv"
+    before = table(tracking).set_index("id")["frames"]
+    assert set(before.index) == {row["id"] for row in rows}
+
+    samples, frames, *_ = spoken(["manima", "manima"])
+    write_media(tmp_path / rows[5]["video"], samples, frames, codec="aac")
+    assert sum("speaker=batch" in job for job in study.run(*targets)) == 2
+    after = table(tracking).set_index("id")["frames"]
+    assert dict(after[after != before[after.index]]) == {rows[5]["id"]: len(frames)}
