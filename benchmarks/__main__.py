@@ -24,7 +24,7 @@ TARGETS = {
     "recognition_grid": 14,
     "prominence_grid": 25,
     "svm": 50,
-    "svm_peer": 10,
+    "svm_peer": 2,
     "hmm_peer": 15,
     "hmm_train": 100,
     "hmm_score": 100,
@@ -99,7 +99,7 @@ def main() -> None:
         own = f"{grid['own_share']:.1%} of its CPU time in Snakemake's process"
         print(f"The {study} paper's grid: {grid['wall_s']:.0f} s, with {own}")
     for study, run in defaults.items():
-        print(f"A default run of {study}: {run['wall_s']:.0f} s")
+        print(f"A default run of {study}: at most {run['wall_s']:.0f} s")
     print(f"All data is synthetic{', except for `video` and `decode`' if data else ''}.")
     if not data:
         print("`decode` needs GRID's recordings: set AVF_TEST_DATA.")

@@ -53,14 +53,15 @@ def hmmlearn() -> dict[str, float]:
 def pomegranate() -> dict[str, float]:
     """On tokens of equal length, which lets it batch them."""
     from benchmarks.stock_hmm import batch, chain, improve
+    from benchmarks.stock_hmm import score as score_with
 
     (frames, labels), first = tokens(TRAIN, 1), start()
     train = [batch(frames.select(labels == word).split(), LENGTH) for word in range(SAMPLE)]
     test = batch(tokens(TEST, 2)[0].split(), LENGTH)
     starts = [first.to_hmmlearn(word) for word in range(SAMPLE)]
     models = [chain(each.means_, each.covars_) for each in starts]
-    scoring = seconds(lambda: [model.log_probability(test) for model in models], 2)
+    scoring = seconds(lambda: [score_with(model, test) for model in models], 3)
     training = seconds(
-        lambda: [improve(*pair, ITERATIONS) for pair in zip(models, train, strict=True)]
+        lambda: [improve(*pair, ITERATIONS) for pair in zip(models, train, strict=True)], 2
     )
     return {"train": training * WORDS / SAMPLE, "score": scoring * WORDS / SAMPLE}

@@ -10,7 +10,7 @@ from scipy.interpolate import CubicSpline
 from sklearn.decomposition import PCA
 
 from benchmarks import stock_media as media
-from benchmarks.stock_hmm import batch, fit_word
+from benchmarks.stock_hmm import batch, fit_word, score
 from benchmarks.timing import Estimate
 
 FOLDS, INNER_FOLDS = 4, 3
@@ -87,12 +87,12 @@ def recognition(manifest: str, face_model: str, states: str, length: str) -> dic
     ) -> None:
         by_word = [[tokens[i] for i in fit if labels[i] == word] for word in set(labels)]
         training = [batch(its_tokens, int(length)) for its_tokens in by_word]
-        # As many as all words have, since a large batch is quicker.
+        # As many as all words have, so that the batches are full.
         tested = batch([tokens[i] for i in held] * round(words), int(length))
         with estimate.sample("training", words * times):
             models = [fit_word(its_tokens, int(states)) for its_tokens in training]
         with estimate.sample("scoring", words * times * conditions):
-            np.argmax([model.log_probability(tested) for model in models], axis=0)
+            np.argmax([score(model, tested) for model in models], axis=0)
 
     for name, tokens in streams.items():
         train_and_score(tokens, train, test, FOLDS, 1 if name == "video" else CONDITIONS)

@@ -6,6 +6,7 @@ from pomegranate.distributions import Normal
 from pomegranate.gmm import GeneralMixtureModel
 from pomegranate.hmm import DenseHMM
 
+QUICKEST_BATCH = 256  # tokens
 torch.set_num_threads(1)
 
 
@@ -27,6 +28,10 @@ def batch(tokens: list[np.ndarray], length: int) -> torch.Tensor:
     """All tokens stretched to one `length`. A real script would have to pad them, or go singly."""
     rows = [token[np.arange(length) * len(token) // length] for token in tokens]
     return torch.tensor(np.array(rows, "f4"))
+
+
+def score(model: DenseHMM, tokens: torch.Tensor) -> torch.Tensor:
+    return torch.cat([model.log_probability(part) for part in tokens.split(QUICKEST_BATCH)])
 
 
 def improve(model: DenseHMM, tokens: torch.Tensor, steps: int) -> None:

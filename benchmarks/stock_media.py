@@ -8,6 +8,8 @@ from scipy import signal
 from scipy.fft import dctn
 
 RATE = 16_000
+TELEPHONE = signal.butter(2, [300, 3400], "band", fs=RATE)
+MEL_BANK = librosa.filters.mel(sr=RATE, n_fft=512, n_mels=26)
 
 
 def detector(model: str) -> cv2.FaceDetectorYN:
@@ -50,8 +52,7 @@ def noisy(speech: np.ndarray, snr: float | None) -> np.ndarray:
     if snr is None:
         return speech
     noise = np.random.default_rng(0).normal(size=len(speech))
-    band = signal.butter(2, [300, 3400], "band", fs=RATE)
-    speech_level, noise_level = (signal.lfilter(*band, own).std() for own in (speech, noise))
+    speech_level, noise_level = (signal.lfilter(*TELEPHONE, own).std() for own in (speech, noise))
     return speech + noise * speech_level / noise_level * 10 ** (-snr / 20)
 
 
@@ -61,8 +62,9 @@ def with_deltas(frames: np.ndarray) -> np.ndarray:
 
 
 def mfcc(samples: np.ndarray) -> np.ndarray:
-    options = {"n_mfcc": 13, "n_mels": 26, "n_fft": 512, "win_length": 400, "hop_length": 160}
-    return with_deltas(librosa.feature.mfcc(y=samples, sr=RATE, **options)[1:].T)
+    power = abs(librosa.stft(samples, n_fft=512, win_length=400, hop_length=160)) ** 2
+    cepstra = librosa.feature.mfcc(S=librosa.power_to_db(MEL_BANK @ power), n_mfcc=13)
+    return with_deltas(cepstra[1:].T)
 
 
 def prosody(samples: np.ndarray) -> np.ndarray:

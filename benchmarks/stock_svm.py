@@ -26,7 +26,8 @@ def precomputed(features: np.ndarray, gammas: Sequence[float]) -> list[Machine]:
     def decide(kernel, labels, train, held, costs, tolerance):
         part, values = kernel[train].take(train, axis=1), []
         for cost in costs:
-            model = SVC(kernel="precomputed", C=cost, tol=tolerance).fit(part, labels[train])
+            model = SVC(kernel="precomputed", C=cost, tol=tolerance, shrinking=False)
+            model.fit(part, labels[train])
             every = model.dual_coef_[0] @ kernel[train[model.support_]] + model.intercept_
             values.append(every[held])
         return values

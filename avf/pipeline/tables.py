@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from io import BytesIO
+from math import isnan
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,24 @@ from avf import archive
 from avf.files import spreadsheet_safe
 from avf.pipeline.result_files import write_result
 
+FORMAT = "%.10g"
+
+
+def _texts(numbers: np.ndarray) -> np.ndarray:
+    """Formats each value once. pandas takes seconds over a table of predictions."""
+    codes, bits = pd.factorize(numbers.view(np.int64))
+    values = bits.view(np.float64).tolist()
+    return np.array(["" if isnan(value) else FORMAT % value for value in values], object)[codes]
+
 
 def csv_table(table: pd.DataFrame, *, header: bool = True) -> str:
     safe = table.rename(columns=spreadsheet_safe)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
         safe[name] = safe[name].map(spreadsheet_safe)
-    for name in safe.select_dtypes("floating"):  # each value once: `float_format` is slow
-        codes, values = pd.factorize(safe[name])
-        safe[name] = np.array([*(f"{value:.10g}" for value in values), ""], object)[codes]
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+    for position, kind in enumerate(safe.dtypes):
+        if kind == np.float64:
+            safe.isetitem(position, _texts(safe.iloc[:, position].to_numpy()))
+    return safe.to_csv(index=False, header=header, float_format=FORMAT, lineterminator="\n")
 
 
 def write_tables(output: Mapping[str, Path], tables: Mapping[str, pd.DataFrame]) -> None:

@@ -1,7 +1,7 @@
 """The C-SVM dual on a precomputed kernel: SMO with second-order selection, as in LIBSVM.
 
-The kernel is in 16-bit fixed point, with `ONE` on its diagonal. Few words ever move, so only their
-rows are copied, without the columns of words outside the training part: those fit in the cache.
+The kernel has `ONE` on its diagonal, so that 16-bit integers can hold it. Few words ever move. Only
+their rows are copied, without the columns of words outside the training part, and fit in the cache.
 
 Each choice of a word is one integer maximum, which compiles to vector code. That works because
 floats from 0 up sort as their bits do, and the lowest bits can carry the word's index.
@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit
 
 ONE = 65_535
-FAR = np.float32(1e6)
+FAR = np.float32(1e30)
 LANES = 64  # arrays are padded to a multiple, so that no loop has a slow remainder
-OVERSHOOT = 1.3  # steps beyond a pair's own optimum, of which a tenth fewer are needed
+OVERSHOOT = 1.3  # going so far past each pair's optimum saves about a tenth of the steps
 MAX_STEPS_PER_WORD = 1000
 
 
@@ -33,8 +33,10 @@ def _copy_row(source: np.ndarray, train: np.ndarray, row: np.ndarray) -> None:
     """As `ONE` less the kernel, which is half the curvature along a pair of words."""
     for k in range(len(train)):
         row[k] = source[train[k]]
-    for k in range(len(row)):
+    for k in range(len(train)):  # a loop of its own is vector code
         row[k] = ONE - row[k]
+    for k in range(len(train), len(row)):
+        row[k] = 0
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -88,7 +90,7 @@ def _optimise(
         # Heights count from nearby, because the index has taken the place of their last bits.
         change, floor, best = np.float32(step / ONE), np.float32(top - 2 * violation), np.int32(0)
         for k in range(size):
-            gradient[k] += change * np.float32(np.int32(np.int32(rows[i, k]) - rows[j, k]))
+            gradient[k] += change * (np.float32(rows[i, k]) - np.float32(rows[j, k]))
             height = _bits(gradient[k] - floor + if_up[k])
             best = max(best, _key(height, indices[k], index_mask))
         i = np.uint32(best & index_mask)
@@ -129,7 +131,7 @@ def decision_path(
     train = np.flatnonzero(targets != 0).astype(np.uint32)
     signs = np.zeros(-(-len(train) // LANES) * LANES)
     signs[: len(train)] = targets.take(train)
-    rows, is_copied = np.empty((len(train), len(signs)), np.uint16), np.zeros(len(train), bool)
+    rows, is_copied = np.empty((len(train), len(signs)), kernel.dtype), np.zeros(len(train), bool)
     coefficients, gradient = np.zeros((len(costs), len(signs))), signs.astype(np.float32)
     for number, (coefficient, cost) in enumerate(zip(coefficients, costs, strict=True)):
         limit = cost * signs

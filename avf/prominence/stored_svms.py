@@ -57,8 +57,9 @@ def fit_svms(
     svms, inner = {}, {}
     for name, cues in streams.items():
         distances = squared_distances(np.hstack([scaled[cue] for cue in cues]))
-        tried = [gamma / mean_distance(distances) for gamma in gammas]
-        ((gamma, cost, values),) = search(kernels_of(distances), labels, folds[None], costs, tried)
+        kernels = kernels_of(distances, costs)
+        ((gamma, cost, values),) = search(kernels, labels, folds[None], costs, gammas)
+        gamma /= mean_distance(distances)
         slope, intercept = fit_platt(values, labels)
         fitted = SVC(C=cost, kernel="precomputed").fit(np.exp(-gamma * distances), labels)
         weights = np.zeros(len(labels), np.float32)

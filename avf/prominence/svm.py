@@ -4,7 +4,7 @@ A split gives each word its inner fold, or `TEST`.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,9 @@ from avf.prominence.solver import ONE, decision_path
 SEARCH_TOLERANCE = 0.05  # enough to rank the candidates and fit a sigmoid
 BLOCK = 32  # rows that stay in the cache
 KEPT_BYTES = 300_000_000  # of kernels, from the search for the last fits
-Kernels = Callable[[float], np.ndarray]  # by γ
+# Within these, a kernel of 16-bit integers moves decision values by a few hundredths at most.
+MOST_COST, LEAST_GAMMA = 100, 0.1
+Kernels = Callable[[float], np.ndarray]
 
 
 def squared_distances(features: np.ndarray) -> np.ndarray:
@@ -82,30 +84,33 @@ def _winner(values: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
     return int(gamma), int(cost)
 
 
-def rbf_kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
-    """In the solver's fixed point."""
-    kernel = np.empty(distances.shape, np.uint16)
-    for start in range(0, len(kernel), BLOCK):
-        block = distances[start : start + BLOCK] * np.float32(-gamma)
-        block += np.float32(np.log(ONE + 0.25))
-        kernel[start : start + BLOCK] = np.rint(np.exp(block, out=block), out=block)
-    return kernel
+def mean_distance(distances: np.ndarray) -> float:
+    """Every γ here is over this."""
+    return max(float(distances.mean(axis=1).mean(dtype=np.float64)), 1e-12)
 
 
-def kernels_of(distances: np.ndarray) -> Kernels:
-    kept = max(KEPT_BYTES // (2 * distances.size), 1)
-    return lru_cache(kept)(partial(rbf_kernel, distances))
+def kernels_of(distances: np.ndarray, costs: Sequence[float]) -> Kernels:
+    """The solver's kernel for any γ. The last few are kept."""
+    scale = mean_distance(distances)
+
+    @lru_cache(max(KEPT_BYTES // distances.nbytes, 1))
+    def kernel_at(gamma: float) -> np.ndarray:
+        is_rounded = max(costs) <= MOST_COST and gamma >= LEAST_GAMMA
+        kernel = np.empty(distances.shape, np.uint16 if is_rounded else np.float32)
+        for start in range(0, len(kernel), BLOCK):
+            block = distances[start : start + BLOCK] * np.float32(-gamma / scale)
+            np.exp(block, out=block)
+            block *= ONE
+            kernel[start : start + BLOCK] = np.rint(block, out=block) if is_rounded else block
+        return kernel
+
+    return kernel_at
 
 
 class Choice(NamedTuple):
-    gamma: float  # per squared distance
+    gamma: float
     cost: float
     inner_values: np.ndarray  # (words,), as `_inner_values` gives them
-
-
-def mean_distance(distances: np.ndarray) -> float:
-    """The unit of a config's γ."""
-    return max(float(distances.mean(axis=1).mean(dtype=np.float64)), 1e-12)
 
 
 def search(
@@ -115,7 +120,7 @@ def search(
     costs: Sequence[float],
     gammas: Sequence[float],
 ) -> list[Choice]:
-    """For each split, within its training part. `gammas` are per squared distance."""
+    """For each split, within its training part."""
     rising, gammas = np.sort(costs).astype(float), sorted(gammas)
     values = np.empty((len(splits), len(gammas), len(costs), len(labels)), np.float32)
     for number, gamma in enumerate(gammas):
@@ -141,20 +146,17 @@ def classify(
 
     Each split has its own search, unless one `search_split` is given to choose for all of them.
     """
-    searched, scale = (
-        splits if search_split is None else search_split[None],
-        mean_distance(distances),
-    )
-    kernels = kernels_of(distances)
-    choices = search(kernels, labels, searched, costs, [gamma / scale for gamma in gammas])
-    choices *= len(splits) // len(searched)
+    kernels = kernels_of(distances, costs)
+    searched = splits if search_split is None else search_split[None]
+    choices = search(kernels, labels, searched, costs, gammas) * (len(splits) // len(searched))
     result = np.empty(splits.shape, np.float32)
+    # From the search's last γ down, so that few kernels are made again.
     for index in sorted(range(len(splits)), key=lambda index: -choices[index].gamma):
         gamma, cost, inner = choices[index]
-        train = splits[index] != TEST
+        train, chosen = splits[index] != TEST, np.array([cost])
         if search_split is not None:
-            inner = _inner_values(kernels(gamma), labels, splits[index], np.array([cost]))[0]
-        outer = decision_path(kernels(gamma), np.where(labels, 1, -1) * train, np.array([cost]))[0]
+            inner = _inner_values(kernels(gamma), labels, splits[index], chosen)[0]
+        outer = decision_path(kernels(gamma), np.where(labels, 1, -1) * train, chosen)[0]
         slope, intercept = fit_platt(inner[train], labels[train])
         result[index] = slope * np.where(train, inner, outer) + intercept
     return result

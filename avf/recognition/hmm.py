@@ -18,7 +18,7 @@ from avf.frames import Frames
 IMPOSSIBLE = -1e30
 NEGLIGIBLE = -30.0  # log ratios are clipped here: smaller ones would become slow denormals
 CACHE_CELLS = 150_000  # Gaussians × frames evaluated at once
-BATCH_CELLS = 2_500_000  # states × frames scored at once
+BATCH_CELLS = 4_000_000  # states × frames scored at once
 Emitter = Callable[[np.ndarray, np.ndarray], object]
 
 

@@ -13,7 +13,7 @@ from avf.recognition.mllt import fit_mllt
 CCA_RIDGE = 0.01
 FRAMES_PER_PHONE = 12
 FIT_FRAMES = 60_000  # enough to estimate any projection here
-BLOCK_CELLS = 100_000  # of windows, which stay in the cache
+BLOCK_CELLS = 100_000  # values that are projected at once, so that they stay in the cache
 Sources = Mapping[str, Frames]
 Lags = Mapping[str, list[int]]  # per source, the frames around each moment that the stream sees
 

@@ -14,8 +14,8 @@ from avf.parts import Fusion
 from avf.prominence import TEST, fusion
 from avf.prominence.functionals import describe, durations, scale_to_range, with_context
 from avf.prominence.methods import METHODS
-from avf.prominence.solver import ONE, decision_path
-from avf.prominence.svm import classify, rbf_kernel, squared_distances
+from avf.prominence.solver import decision_path
+from avf.prominence.svm import classify, kernels_of, squared_distances
 
 SEARCH = {"costs": [1, 8, 64], "gammas": [0.125, 0.5, 2]}
 SPLIT = np.arange(400) % 4 - 1
@@ -31,23 +31,35 @@ def logit(chance):
     return np.log(np.array(chance) / (1 - np.array(chance)))
 
 
-@given(st.integers(0, 1000), st.sampled_from([0.02, 0.1, 0.5]), st.booleans())
-def test_decision_values_agree_with_libsvm(seed, gamma, repeated):
+@given(
+    st.integers(0, 1000),
+    st.sampled_from([0.125, 0.5, 2, 8]),
+    st.booleans(),
+    st.sampled_from([(64, 0.05), (128, 5e-3)]),
+)
+def test_decision_values_agree_with_libsvm(seed, gamma, repeated, precision):
+    """Up to a C of 100, the kernel is rounded to 16 bits."""
     (features, labels), train = words(seed), SPLIT != TEST
     if repeated:
         features[:50] = features[50:100]
-    kernel = rbf_kernel(squared_distances(features), gamma)
-    path = decision_path(
-        kernel, np.where(labels, 1, -1) * train, np.array([0.5, 8, 64]), tolerance=1e-4
-    )
-    for values, cost in zip(path, (0.5, 8, 64), strict=True):
-        same = SVC(kernel="precomputed", C=cost, tol=1e-5)
-        same.fit(kernel[train][:, train] / ONE, labels[train])
-        np.testing.assert_allclose(
-            values, same.decision_function(kernel[:, train] / ONE), atol=5e-3
-        )
-        unrounded = SVC(C=cost, gamma=gamma, tol=1e-5).fit(features[train], labels[train])
-        np.testing.assert_allclose(values, unrounded.decision_function(features), atol=0.025)
+    distances, costs = squared_distances(features), np.array([0.5, 8, 64])
+    kernel = kernels_of(distances, precision[:1])(gamma)
+    path = decision_path(kernel, np.where(labels, 1, -1) * train, costs, tolerance=1e-4)
+    for values, cost in zip(path, costs, strict=True):
+        theirs = SVC(C=cost, gamma=gamma / distances.mean(), tol=1e-5)
+        theirs.fit(features[train], labels[train])
+        np.testing.assert_allclose(values, theirs.decision_function(features), atol=precision[1])
+
+
+@pytest.mark.parametrize(("costs", "gamma", "size"), [([1, 1e5], 2, 2), ([32768], 2**-15, 6)])
+def test_the_corners_of_a_wide_search_rank_words_as_libsvm_does(costs, gamma, size):
+    features, labels = words(1)
+    features, train = features[:, :size], SPLIT != TEST
+    distances, costs = squared_distances(features), np.array(costs, float)
+    kernel = kernels_of(distances, costs)(gamma)
+    ours = decision_path(kernel, np.where(labels, 1, -1) * train, costs)[-1]
+    theirs = SVC(C=costs[-1], gamma=gamma / distances.mean()).fit(features[train], labels[train])
+    assert np.corrcoef(ours, theirs.decision_function(features))[0, 1] > 0.95
 
 
 def test_search_and_calibration_agree_with_scikit_learn():

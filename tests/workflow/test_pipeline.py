@@ -123,5 +123,5 @@ def test_the_slurm_profile_turns_to_sacct_before_squeue_can_miss_a_job():
 
 @given(st.lists(st.floats(), min_size=1))
 def test_numbers_in_csv_files_are_written_as_pandas_would(values):
-    numbers = pd.DataFrame({"value": values, "count": 1})
+    numbers = pd.DataFrame({"value": [*values, -0.0, 0.0], "count": 1})
     assert csv_table(numbers) == numbers.to_csv(index=False, float_format="%.10g")

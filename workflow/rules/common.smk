@@ -208,7 +208,7 @@ def has_gains(study):
     return has_snrs and AUDIO_FORMS[study].keys() & in_noise
 
 
-def speaker_hours(wildcards):
+def media_hours(wildcards):
     return sum(speaker.hours for speaker in job_speakers(wildcards).values())
 
 

@@ -1,6 +1,7 @@
 # Decoding, tracking, alignment, noises and encoders, for every study.
 #
-# Where a study of words or sentences has many brief speakers, `{speaker}` is a batch of them.
+# Where a study of words or sentences has many brief speakers, a batch of them counts as one
+# `{speaker}` here: see avf/pipeline/outline.py.
 
 
 # Decode one speaker's sound, and measure its level and band.
@@ -16,7 +17,7 @@ rule sound:
         ENVIRONMENT
     resources:
         mem_mb=scaled(800),
-        runtime=scaled(10, 5, of=speaker_hours),
+        runtime=scaled(10, 5, of=media_hours),
     params:
         listings=digests("{study}", "sounds"),
         code=code("avf.pipeline.steps.sound"),
@@ -56,7 +57,7 @@ rule track:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1500),
-        runtime=scaled(10, 120, of=speaker_hours),
+        runtime=scaled(10, 120, of=media_hours),
     params:
         settings=settings("{study}", "framing", keeps_mouths=False),
         listings=digests("{study}", "pictures"),
@@ -107,7 +108,7 @@ rule align:
         ENVIRONMENT
     resources:
         mem_mb=scaled(800),
-        runtime=scaled(10, 30, of=speaker_hours),
+        runtime=scaled(10, 30, of=media_hours),
     params:
         settings=settings("{study}", model=RUN.aligner_model, verify=RUN.config.aligner.verify),
         listings=digests("{study}", "transcripts"),

@@ -1,4 +1,4 @@
-"""One speaker's clean sound: a `Sound` or a `Fault` for each utterance."""
+"""The clean sound of a speaker or a batch: a `Sound` or a `Fault` for each utterance."""
 
 from pathlib import Path
 

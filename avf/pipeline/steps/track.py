@@ -1,4 +1,4 @@
-"""One speaker's mouth tracks: a `Tracked` or a `Fault` for each utterance."""
+"""The mouth tracks of a speaker or a batch: a `Tracked` or a `Fault` for each utterance."""
 
 from pathlib import Path
 

@@ -38,7 +38,7 @@ def _each_split(
         if not len(members):
             continue
         words = tested.words.select(members)
-        keys = word_keys(words.word.tolist() if fusion.sees_utterance else [])
+        keys = word_keys(words.word.tolist() if fusion.sees_utterance else [])  # they take a while
         stored: Mapping[str, np.ndarray] = archive.Archives(paths, np.ndarray)
         by_split = np.stack([stored[stream] for stream in streams], axis=1)
         for split, scores in zip(splits, by_split, strict=True):
@@ -51,7 +51,7 @@ def _each_split(
                 inputs, prior = evidence_and_prior(scores, prior), 0
             else:
                 inputs = evidence_and_prior(scores, prior)[:-1]
-            trained = ~test & fusion.learns
+            trained = ~test & fusion.learns  # a fixed rule needs none
             training, testing = (two_classes(inputs.compress(at, axis=1)) for at in (trained, test))
             yield SplitScores(training, words.label[trained], testing, words.id[test], prior)
 
