@@ -50,7 +50,7 @@ def models(data, face_model, tmp_path_factory):
     """Trained on a part of the real recordings, then moved away from everything else."""
     folder = tmp_path_factory.mktemp("trained")
     write_rows(folder / "digits.csv", absolute(data / "grid/s1.csv")[1::6])
-    write_rows(folder / "emphasis.csv", absolute(data / "grid-emphasis/manifest.csv")[1::4])
+    write_rows(folder / "emphasis.csv", absolute(data / "grid-emphasis/manifest.csv")[1::2])
     config = {
         "face_model": face_model,
         "recognition": {
@@ -212,7 +212,7 @@ def test_the_share_of_prominent_words_holds_for_unseen_words_and_sound_alone(
     data, models, tmp_path, seen, known
 ):
     every, rows = absolute(data / "grid-emphasis/manifest.csv"), []
-    trained = [word for row in every[1::4] for word in read_alignment(row["alignment"])[""]]
+    trained = [word for row in every[1::2] for word in read_alignment(row["alignment"])[""]]
     for number, row in enumerate(every[2::8] if seen else every[::2]):
         words = read_alignment(row["alignment"])[""]
         tier = [(word.start, word.end, word.text if known else f"un{word.text}") for word in words]

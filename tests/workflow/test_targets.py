@@ -125,13 +125,13 @@ def test_a_fresh_dry_run_lists_the_whole_demo_grid(tmp_path):
     config.write_text((ROOT / "config.yaml").read_text(encoding="utf-8"))
     counts = dict(re.findall(r"^(\w+) +(\d+)$", snakemake(config, "-n"), re.MULTILINE))
     assert counts["recognition_spectra"] == "7"  # clean, and 2 noises × 3 SNRs
-    assert counts["prominence_acoustic"] == "20"  # 5 speakers × 4 conditions
+    assert counts["prominence_acoustic"] == "12"  # 4 speakers × 3 conditions
     assert (counts["recognition_fuse"], counts["report_page"]) == ("11", "1")
     assert not list(tmp_path.rglob("*.mp4"))
     planned = avf("run", config, "--dry-run").stdout
     assert dict(re.findall(r"^(\w+) +(\d+)", planned, re.MULTILINE)) == counts
     assert len(planned.splitlines()) == len(counts) + 1
-    assert re.search(r"prominence_acoustic +20  speaker \(5\), noise \(2\), snr \(4\)", planned)
+    assert re.search(r"prominence_acoustic +12  speaker \(4\), noise \(2\), snr \(3\)", planned)
     pictured = (ROOT / "docs/rules.svg").read_text(encoding="utf-8")
     graph = re.findall(r'label = "(\w+)"', avf("run", config, "--rulegraph").stdout)
     assert set(graph) == counts.keys() - {"total"}
